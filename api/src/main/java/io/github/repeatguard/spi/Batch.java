@@ -1,0 +1,44 @@
+package io.github.repeatguard.spi;
+
+import io.github.repeatguard.spi.Command.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Commands that can be sent together. One thread fills it, and then nobody changes it. */
+final class Batch {
+  /** Above the largest value, and well below the 1,000,000 bytes of a ZooKeeper request. */
+  private static final int MAX_BYTES = 576 * 1024;
+
+  private final Map<String, Command> byKey = new HashMap<>();
+  private final List<Command> commands = new ArrayList<>();
+  private int bytes;
+
+  /** Adds a command, unless it must wait for a later batch. */
+  boolean add(Command command) {
+    Command first = byKey.get(command.key());
+    if (first != null) {
+      // All were called before any is sent, so the store could have run them back to back, and
+      // each would have met the entry that the first one left or found.
+      boolean rides =
+          first.kind() == command.kind()
+              && (first.kind() == Kind.ACQUIRE || first.kind() == Kind.READ);
+      if (rides) {
+        command.rider = first.rider;
+        first.rider = command;
+      }
+      return rides;
+    }
+    if (bytes > 0 && bytes + command.valueBytes() > MAX_BYTES) {
+      return false;
+    }
+    bytes += command.valueBytes();
+    byKey.put(command.key(), command);
+    return commands.add(command);
+  }
+
+  List<Command> commands() {
+    return commands;
+  }
+}

@@ -1,0 +1,281 @@
+package io.github.repeatguard.spi;
+
+import io.github.repeatguard.spi.GroupingLockProvider.Limits;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns concurrent commands into batches.
+ *
+ * <p>A lane is the right to have one batch on its way. Whoever queues a command then tries to open
+ * a lane, and whoever leaves a lane then looks at the queue, so no command is left behind. Callers
+ * wait without a timer, which is cheaper; a watchdog enforces their deadline.
+ */
+final class Grouper {
+  static final int MAX_QUEUED = 65_536;
+  static final long DEADLINE_NANOS = TimeUnit.SECONDS.toNanos(8);
+
+  /** A queue that stands still this long is behind a slow batch, and gets one more lane. */
+  static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+  interface Sender {
+    void send(List<Command> batch) throws Exception;
+  }
+
+  interface Background {
+    void start(Runnable task);
+
+    /** Calls {@code tick} every few milliseconds until it returns false. */
+    void tickWhile(BooleanSupplier tick);
+  }
+
+  private final Limits limits;
+  private final Sender sender;
+  private final Supplier<String> whyStalled;
+  private final Background background;
+  private final LongSupplier nanoTime;
+  private final Width width;
+
+  private final Queue<Command> queue = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger queued = new AtomicInteger();
+  private final AtomicInteger lanes = new AtomicInteger();
+  private final Queue<Drain> drains = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean watched = new AtomicBoolean();
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  Grouper(
+      Limits limits,
+      Sender sender,
+      Supplier<String> whyStalled,
+      Background background,
+      LongSupplier nanoTime) {
+    this.limits = limits;
+    this.sender = sender;
+    this.whyStalled = whyStalled;
+    this.background = background;
+    this.nanoTime = nanoTime;
+    this.width = new Width(limits.maxInFlight());
+  }
+
+  /** Returns the command's answer, which is a Throwable if it failed. */
+  Object call(Command command) {
+    if (limits.callerMaySend() && !closed.get() && queue.isEmpty() && enter(width.lanes())) {
+      boolean interrupted = Thread.interrupted();
+      try {
+        interrupted |= send(List.of(command));
+      } finally {
+        leave();
+        if (interrupted) {
+          Thread.currentThread().interrupt();
+        }
+      }
+    } else {
+      command.waiter = Thread.currentThread();
+      enqueue(command);
+    }
+    return command.await();
+  }
+
+  void enqueue(Command command) {
+    if (queued.incrementAndGet() > MAX_QUEUED) {
+      queued.decrementAndGet();
+      command.fail(
+          new StoreException(MAX_QUEUED + " calls are already waiting. " + whyStalled.get()));
+      return;
+    }
+    command.queuedAt = nanoTime.getAsLong();
+    queue.add(command);
+    if (closed.get()) {
+      failAll();
+      return;
+    }
+    drainIfBelow(width.lanes());
+    if (!watched.get() && watched.compareAndSet(false, true)) {
+      background.tickWhile(this::watch);
+    }
+  }
+
+  /** Fails whatever waits, and returns whether this call was the first to close. */
+  boolean close() {
+    boolean first = closed.compareAndSet(false, true);
+    failAll();
+    return first;
+  }
+
+  private void failAll() {
+    StoreException failure = new StoreException("the provider is closed");
+    for (Command command; (command = poll()) != null; ) {
+      command.fail(failure);
+    }
+    for (Drain drain : drains) {
+      drain.taken.forEach(command -> command.fail(failure));
+    }
+  }
+
+  private boolean enter(int limit) {
+    for (int open; (open = lanes.get()) < limit; ) {
+      if (lanes.compareAndSet(open, open + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void leave() {
+    lanes.decrementAndGet();
+    drainIfBelow(width.lanes());
+  }
+
+  private void drainIfBelow(int limit) {
+    if (!queue.isEmpty() && enter(limit)) {
+      background.start(new Drain());
+    }
+  }
+
+  private @Nullable Command poll() {
+    Command command = queue.poll();
+    if (command != null) {
+      queued.decrementAndGet();
+    }
+    return command;
+  }
+
+  /** Leaves every command answered or failed, and returns whether an interrupt was consumed. */
+  private boolean send(List<Command> batch) {
+    long start = nanoTime.getAsLong();
+    Throwable failure = null;
+    try {
+      sender.send(batch);
+      width.record(batch.size(), nanoTime.getAsLong() - start);
+    } catch (Throwable e) {
+      failure = e;
+    }
+    for (Command command : batch) {
+      if (!command.isAnswered()) {
+        command.fail(failure != null ? failure : new StoreException("the provider gave no answer"));
+      }
+    }
+    return failure instanceof InterruptedException;
+  }
+
+  /** Fails what is overdue, and returns whether anything is left to watch. */
+  private boolean watch() {
+    long now = nanoTime.getAsLong();
+    for (Drain drain : drains) {
+      drain.failOverdue(now);
+    }
+    Command head;
+    while ((head = queue.peek()) != null && now - head.queuedAt >= DEADLINE_NANOS) {
+      if (queue.remove(head)) {
+        queued.decrementAndGet();
+        head.fail(overdue());
+      }
+    }
+    if (head != null && now - head.queuedAt >= PATIENCE_NANOS) {
+      drainIfBelow(limits.maxInFlight());
+    }
+    watched.set(false);
+    // The queue is read first, because a command moves from there into a drain.
+    return !(queue.isEmpty() && drains.isEmpty()) && watched.compareAndSet(false, true);
+  }
+
+  private StoreException overdue() {
+    long seconds = TimeUnit.NANOSECONDS.toSeconds(DEADLINE_NANOS);
+    return new StoreException("no answer within " + seconds + " s. " + whyStalled.get());
+  }
+
+  /** Owns a lane, and sends batches on it until the queue is empty. */
+  private final class Drain implements Runnable {
+    /** Every command that has left the queue for this lane, about oldest first. */
+    volatile List<Command> taken = List.of();
+
+    /** The thread to interrupt once all its callers have given up. Guarded by this. */
+    private @Nullable Thread sending;
+
+    @Override
+    public void run() {
+      drains.add(this);
+      try {
+        do {
+          List<Command> rest = take();
+          while (!rest.isEmpty()) {
+            rest = sendSome(rest);
+          }
+        } while (!queue.isEmpty() && lanes.get() <= width.lanes());
+      } finally {
+        drains.remove(this);
+        leave();
+      }
+    }
+
+    private List<Command> take() {
+      List<Command> commands = new ArrayList<>();
+      for (Command next; commands.size() < limits.maxCommands() && (next = poll()) != null; ) {
+        commands.add(next);
+      }
+      taken = commands;
+      if (closed.get()) {
+        failAll();
+      }
+      return commands;
+    }
+
+    /** Sends what fits in one batch, and returns the rest. */
+    private List<Command> sendSome(List<Command> commands) {
+      Batch batch = new Batch();
+      List<Command> rest = new ArrayList<>();
+      for (Command command : commands) {
+        if (!command.isAnswered() && !batch.add(command)) {
+          rest.add(command);
+        }
+      }
+      if (!batch.commands().isEmpty()) {
+        setSending(Thread.currentThread());
+        send(batch.commands());
+        setSending(null);
+        // The watchdog may have failed a command just before a rider joined it.
+        for (Command command : batch.commands()) {
+          if (command.rider != null && !command.rider.isAnswered()) {
+            command.fail(overdue());
+          }
+        }
+      }
+      return rest;
+    }
+
+    private synchronized void setSending(@Nullable Thread thread) {
+      sending = thread;
+      if (thread == null) {
+        Thread.interrupted();
+      }
+    }
+
+    synchronized void failOverdue(long now) {
+      List<Command> commands = taken;
+      if (commands.isEmpty() || now - commands.get(0).queuedAt < DEADLINE_NANOS) {
+        return;
+      }
+      boolean abandoned = true;
+      for (Command command : commands) {
+        if (now - command.queuedAt < DEADLINE_NANOS) {
+          abandoned = false;
+        } else if (!command.isAnswered()) {
+          command.fail(overdue());
+        }
+      }
+      if (abandoned && sending != null) {
+        sending.interrupt();
+        sending = null;
+      }
+    }
+  }
+}

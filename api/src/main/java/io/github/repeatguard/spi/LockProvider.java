@@ -1,0 +1,41 @@
+package io.github.repeatguard.spi;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * A compare-and-set register with expiry for each key, shared by all clients of one store.
+ *
+ * <p>Keys are 1 to 128 characters of {@code [a-z0-9:_-]}, tokens 1 to 64 of {@code [a-z0-9]},
+ * values 0 bytes to 513 KiB, and TTLs 1 ms to 366 days by the store's clock. Implementations are
+ * thread-safe, and calls on one key are linearizable. A store that is down or silent gives {@link
+ * StoreException} within 10 seconds; a call that threw may still apply later. {@code
+ * LockProviderTck} checks the whole contract.
+ */
+public interface LockProvider extends AutoCloseable {
+  /**
+   * Stores {@code entry} if the key is free or expired, and otherwise changes nothing.
+   *
+   * @return the live entry afterwards, which has the caller's token if the caller won
+   */
+  Entry acquire(String key, Entry entry, Duration ttl);
+
+  /**
+   * Stores {@code next} for {@code ttl} if the live entry has {@code token}. The key is never free
+   * in between.
+   *
+   * @return whether the live entry afterwards has the token of {@code next}, so that a call that is
+   *     sent twice answers as it did once
+   */
+  boolean replace(String key, String token, Entry next, Duration ttl);
+
+  /** Frees the key if its live entry has {@code token}, and otherwise changes nothing. */
+  void release(String key, String token);
+
+  /** Returns the live entry, and changes nothing. */
+  Optional<Entry> read(String key);
+
+  /** Ends this provider's threads. Entries stay, and so does a client that was borrowed. */
+  @Override
+  default void close() {}
+}
