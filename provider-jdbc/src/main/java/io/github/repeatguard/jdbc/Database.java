@@ -1,0 +1,224 @@
+package io.github.repeatguard.jdbc;
+
+import io.github.repeatguard.jdbc.Table.Work;
+import io.github.repeatguard.spi.Entry;
+import io.github.repeatguard.spi.StoreException;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
+import org.jdbi.v3.core.statement.TemplateEngine;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs work on a connection, and tries again after a lost race or a dead connection. That is safe
+ * because a command that is sent twice answers as it did once.
+ */
+final class Database {
+  /** Fits any socket's send buffer. A longer write can block, and no driver times that out. */
+  private static final int SAFE_WRITE_BYTES = 8 * 1024;
+
+  /** An interrupt during file I/O closes such a database, for every user of it in this JVM. */
+  private static final Pattern H2_IN_A_FILE = Pattern.compile("jdbc:h2:(?!mem:|tcp:|ssl:)");
+
+  private record Server(Table table, boolean fearsInterrupts) {}
+
+  private final Pool pool;
+  private final TableName name;
+  private final Jdbi jdbi;
+  private final Shelter shelter;
+  private final AtomicInteger waitingForConnection = new AtomicInteger();
+
+  /** Null until the first connection. Threads that race to set it find the same. */
+  private volatile @Nullable Server server;
+
+  private volatile boolean closed;
+
+  Database(Pool pool, TableName name, int connections) {
+    this.pool = pool;
+    this.name = name;
+    this.jdbi = Jdbi.create(pool.dataSource()).setTemplateEngine(TemplateEngine.NOP);
+    this.shelter = new Shelter(connections + 1, this::whyStalled);
+  }
+
+  /** Applies the rows, and answers their commands. */
+  void write(List<Proposal> rows) {
+    Map<String, Entry> live;
+    try {
+      live =
+          run(
+              (dialect, handle) -> dialect.upsert(handle, rows),
+              () -> rows.stream().allMatch(row -> row.command().isAnswered()),
+              rows.size() == 1 && rows.get(0).entry().value().length > SAFE_WRITE_BYTES);
+    } catch (StoreException e) {
+      if (rows.size() > 1 && e.getCause() instanceof SQLException s && Fault.of(s) == Fault.ROW) {
+        writeApart(rows.subList(0, rows.size() / 2));
+        writeApart(rows.subList(rows.size() / 2, rows.size()));
+        return;
+      }
+      throw e;
+    }
+    for (Proposal row : rows) {
+      row.answer(live.get(row.key()));
+    }
+  }
+
+  /** Deletes some expired rows, and returns how many it found. */
+  int purge() {
+    return run(Dialect::purge, () -> false, false);
+  }
+
+  String whyStalled() {
+    return waitingForConnection.get() > 0
+        ? pool.whyNoConnection()
+        : "Check that the database is up, and that no transaction has locked the table.";
+  }
+
+  void close() {
+    closed = true;
+    shelter.close();
+    pool.close();
+  }
+
+  private void writeApart(List<Proposal> rows) {
+    try {
+      write(rows);
+    } catch (StoreException e) {
+      rows.forEach(row -> row.command().fail(e));
+    }
+  }
+
+  private <T> T run(Work<T> work, BooleanSupplier abandoned, boolean mayBlock) {
+    Job<T> job = new Job<>(work, abandoned);
+    Server known = server;
+    return known == null || known.fearsInterrupts() || mayBlock
+        ? shelter.run(job.deadline, job::run)
+        : job.run();
+  }
+
+  private Table table(Connection connection) throws SQLException {
+    Server known = server;
+    if (known == null) {
+      DatabaseMetaData about = connection.getMetaData();
+      boolean inAFile = H2_IN_A_FILE.matcher(String.valueOf(about.getURL())).lookingAt();
+      known = new Server(new Table(Dialect.of(about, name)), inAFile);
+      server = known;
+    }
+    return known.table();
+  }
+
+  private static String describe(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return failure.getMessage() + (cause == null ? "" : " (" + cause + ")");
+  }
+
+  /** One piece of work and its tries. One thread runs it. */
+  private final class Job<T> {
+    final Deadline deadline = new Deadline();
+    private final Work<T> work;
+    private final BooleanSupplier abandoned;
+    private boolean conflicted;
+    private boolean interrupted;
+
+    Job(Work<T> work, BooleanSupplier abandoned) {
+      this.work = work;
+      this.abandoned = abandoned;
+    }
+
+    T run() {
+      try {
+        for (int tries = 1; ; tries++) {
+          try {
+            return tryOnce();
+          } catch (SQLException e) {
+            Fault fault = Fault.of(e);
+            if (!((fault == Fault.CONFLICT || fault == Fault.CONNECTION) && mayRetry())) {
+              throw new StoreException(describe(e), e);
+            }
+            conflicted |= fault == Fault.CONFLICT;
+            if (tries > 1) {
+              long limit = 100_000L << Math.min(tries, 10);
+              LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(limit));
+            }
+          }
+        }
+      } finally {
+        if (interrupted) {
+          Thread.currentThread().interrupt();
+        }
+      }
+    }
+
+    private boolean mayRetry() {
+      // An interrupt closes a virtual thread's socket, and would close the next one too.
+      interrupted |= Thread.interrupted();
+      return deadline.allowsRetry() && isWanted();
+    }
+
+    private boolean isWanted() {
+      return !closed && !abandoned.getAsBoolean();
+    }
+
+    private T tryOnce() throws SQLException {
+      try (Handle handle = open()) {
+        Connection connection = handle.getConnection();
+        try (Settings settings = new Settings(connection)) {
+          if (!isWanted()) {
+            throw new StoreException("a connection came too late. " + pool.whyNoConnection());
+          }
+          settings.timeOutAfter(deadline.millisLeft());
+          settings.autoCommit();
+          if (conflicted) {
+            // Asking costs a round trip, and a stricter level is harmless until there is a race.
+            settings.readCommitted();
+          }
+          return table(connection).run(work, handle);
+        } catch (SQLException | JdbiException e) {
+          SQLException failure = Redaction.of(e);
+          if (Fault.of(failure) == Fault.CONNECTION) {
+            discard(connection, failure);
+          }
+          throw failure;
+        }
+      } catch (JdbiException e) {
+        throw Redaction.of(e);
+      }
+    }
+
+    private void discard(Connection connection, SQLException failure) {
+      try {
+        pool.discard(connection);
+      } catch (SQLException e) {
+        failure.addSuppressed(Redaction.of(e));
+      }
+    }
+
+    private Handle open() {
+      waitingForConnection.incrementAndGet();
+      try {
+        while (true) {
+          try {
+            // Unlike withHandle, this never joins a handle that is open on the thread.
+            return jdbi.open();
+          } catch (RuntimeException e) {
+            if (!(Thread.currentThread().isInterrupted() && mayRetry())) {
+              SQLException failure = Redaction.of(e);
+              throw new StoreException(pool.whyNoConnection() + " " + describe(failure), failure);
+            }
+          }
+        }
+      } finally {
+        waitingForConnection.decrementAndGet();
+      }
+    }
+  }
+}

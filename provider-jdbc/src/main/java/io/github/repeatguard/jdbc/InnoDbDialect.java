@@ -1,0 +1,71 @@
+package io.github.repeatguard.jdbc;
+
+import java.util.List;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.SqlStatement;
+
+/** What MySQL and MariaDB share. */
+abstract class InnoDbDialect extends Dialect {
+  private final String insert = sql("INSERT INTO {table} (" + COLUMNS + ", expected) VALUES ");
+  private final String row = sql("(?,?,?,IF(?,{now},0)+?,?)");
+
+  InnoDbDialect(TableName table) {
+    // UNIX_TIMESTAMP(NOW(3)) would be an hour off when daylight saving ends.
+    super(table, "(TIMESTAMPDIFF(MICROSECOND,DATE'1970-01-01',UTC_TIMESTAMP(3)) DIV 1000)");
+  }
+
+  @Override
+  final String ddl() {
+    return sql(
+        """
+        CREATE TABLE IF NOT EXISTS {table} (
+          entry_key  VARCHAR(128) PRIMARY KEY,
+          token      VARCHAR(64) NOT NULL,
+          payload    MEDIUMBLOB NOT NULL,
+          expires_at BIGINT NOT NULL,
+          expected   VARCHAR(64),
+          INDEX {index} (expires_at)
+        ) ENGINE = InnoDB CHARACTER SET ascii COLLATE ascii_bin;
+        """);
+  }
+
+  @Override
+  final boolean hasPrimaryKey(Handle handle) {
+    return handle
+        .createQuery(sql("SHOW KEYS FROM {table} WHERE Key_name = 'PRIMARY'"))
+        .map((key, context) -> key.getString("Column_name"))
+        .list()
+        .equals(List.of("entry_key"));
+  }
+
+  final String insert(int rows) {
+    return insert + repeat(row, rows);
+  }
+
+  /**
+   * Returns the clause for an existing row. Each assignment sees the ones before it, so the first
+   * notes the decision in {@code expected}, and the last clears it.
+   *
+   * @param proposed how to write the column {@code $1} of the proposed row
+   */
+  final String onDuplicateKey(String proposed) {
+    String clause =
+        " ON DUPLICATE KEY UPDATE expected = IF(%s, 'y', NULL), %s, expected = NULL"
+            .formatted(APPLIES, assignments("e.expected IS NOT NULL", "p.expires_at"));
+    return sql(clause.replaceAll("\\bp\\.(\\w+)", proposed).replaceAll("\\be\\.", "{table}."));
+  }
+
+  static <S extends SqlStatement<S>> S bindRows(S statement, List<Proposal> rows) {
+    Object[] values = new Object[rows.size() * 6];
+    int next = 0;
+    for (Proposal row : rows) {
+      values[next++] = row.key();
+      values[next++] = row.entry().token();
+      values[next++] = row.entry().value();
+      values[next++] = row.expected() == null;
+      values[next++] = row.expiry();
+      values[next++] = row.expected();
+    }
+    return bind(statement, values);
+  }
+}

@@ -1,0 +1,166 @@
+package io.github.repeatguard.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.repeatguard.spi.Command;
+import io.github.repeatguard.spi.GroupingLockProvider;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps entries in one table of an H2, PostgreSQL, MySQL or MariaDB database, which it creates when
+ * it is missing. The database's clock decides expiry, and expired rows are purged in the
+ * background.
+ *
+ * <p>A connection is held for one batch of commands only, and never joins a caller's transaction. A
+ * database that is down fails the first call, not creation. Instances are thread-safe.
+ */
+public final class JdbcLockProvider extends GroupingLockProvider {
+  private static final int MAX_COMMANDS = 256;
+
+  private final Database database;
+
+  private JdbcLockProvider(Pool pool, TableName table, int connections) {
+    super(pool.store(), new Limits(connections, MAX_COMMANDS, pool.isOwn()));
+    this.database = new Database(pool, table, connections);
+    // Clients that start together should not purge together.
+    Duration pause = Duration.ofMillis(ThreadLocalRandom.current().nextLong(10_000, 15_000));
+    sweepEvery(pause, new Purge(database));
+  }
+
+  /** Returns a provider that borrows the application's pool, and leaves it open on close. */
+  public static JdbcLockProvider of(DataSource dataSource) {
+    return builder(dataSource).build();
+  }
+
+  /** Starts a provider that borrows the application's pool, and leaves it open on close. */
+  public static Builder builder(DataSource dataSource) {
+    return new Builder(requireNonNull(dataSource, "dataSource"), null);
+  }
+
+  /**
+   * Starts a provider with a small pool of its own. The application brings the driver.
+   *
+   * @param url the driver's URL, which may also have the options {@code repeatguardTable} and
+   *     {@code repeatguardSchema}
+   * @throws IllegalArgumentException if the URL is malformed or of another database
+   */
+  public static Builder builder(String url) {
+    return new Builder(null, JdbcUrl.parse(requireNonNull(url, "url")));
+  }
+
+  @Override
+  protected void send(List<Command> batch) {
+    List<Proposal> rows = new ArrayList<>(batch.size());
+    for (Command command : batch) {
+      rows.add(Proposal.of(command));
+    }
+    // Every client locks rows in this order, so no two batches wait for each other.
+    rows.sort(Comparator.comparing(Proposal::key));
+    database.write(rows);
+  }
+
+  @Override
+  protected String whyStalled() {
+    return database.whyStalled();
+  }
+
+  @Override
+  protected void closeClient() {
+    database.close();
+  }
+
+  /** The settings of a provider. What is set here wins over the URL. Not thread-safe. */
+  public static final class Builder {
+    private final @Nullable DataSource dataSource;
+    private final @Nullable JdbcUrl url;
+    private TableName table;
+    private int maxConnections = 8;
+
+    private Builder(@Nullable DataSource dataSource, @Nullable JdbcUrl url) {
+      this.dataSource = dataSource;
+      this.url = url;
+      this.table = url == null ? TableName.DEFAULT : url.table();
+    }
+
+    /**
+     * Sets the user to log in as. Null leaves it to the URL.
+     *
+     * @throws IllegalStateException if this builder was started from a {@code DataSource}
+     */
+    public Builder user(@Nullable String user) {
+      return login("user", user);
+    }
+
+    /**
+     * Sets the password, which needs no escaping. Null leaves it to the URL.
+     *
+     * @throws IllegalStateException if this builder was started from a {@code DataSource}
+     */
+    public Builder password(@Nullable String password) {
+      return login("password", password);
+    }
+
+    /**
+     * Sets the table's name, {@code repeatguard_entries} by default. It is used without quotes.
+     *
+     * @throws IllegalArgumentException unless it is a plain SQL name
+     */
+    public Builder table(String name) {
+      table = table.named(name);
+      return this;
+    }
+
+    /**
+     * Sets the table's schema, which must exist. The default is the connection's own.
+     *
+     * @throws IllegalArgumentException unless it is a plain SQL name
+     */
+    public Builder schema(String name) {
+      table = table.in(name);
+      return this;
+    }
+
+    /**
+     * Sets how many connections calls may use at once, 8 by default. The purge takes one more.
+     *
+     * @throws IllegalArgumentException unless it is from 1 to 1,000
+     */
+    public Builder maxConnections(int count) {
+      if (count < 1 || count > 1000) {
+        throw new IllegalArgumentException("maxConnections must be from 1 to 1000, not " + count);
+      }
+      maxConnections = count;
+      return this;
+    }
+
+    /**
+     * Creates the provider without waiting for the database.
+     *
+     * @throws IllegalArgumentException if no driver on the class path takes the URL
+     */
+    public JdbcLockProvider build() {
+      Pool pool =
+          url == null
+              ? new BorrowedPool(requireNonNull(dataSource))
+              : new OwnPool(url, maxConnections + 1);
+      return new JdbcLockProvider(pool, table, maxConnections);
+    }
+
+    private Builder login(String option, @Nullable String value) {
+      if (url == null) {
+        throw new IllegalStateException(
+            "A DataSource logs in by itself. Set the " + option + " there, or build from a URL.");
+      }
+      if (value != null) {
+        url.set(option, value);
+      }
+      return this;
+    }
+  }
+}

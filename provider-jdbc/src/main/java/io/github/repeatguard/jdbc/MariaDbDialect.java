@@ -1,0 +1,21 @@
+package io.github.repeatguard.jdbc;
+
+import io.github.repeatguard.spi.Entry;
+import java.util.List;
+import java.util.Map;
+import org.jdbi.v3.core.Handle;
+
+/** MariaDB, whose upsert can return its rows. */
+final class MariaDbDialect extends InnoDbDialect {
+  private final String ending = onDuplicateKey("VALUES($1)") + " RETURNING " + COLUMNS;
+
+  MariaDbDialect(TableName table) {
+    super(table);
+  }
+
+  @Override
+  Map<String, Entry> upsert(Handle handle, List<Proposal> rows) {
+    return bindRows(handle.createQuery(insert(rows.size()) + ending), rows)
+        .scanResultSet(Dialect::liveEntries);
+  }
+}

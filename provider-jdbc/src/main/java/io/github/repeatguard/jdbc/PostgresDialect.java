@@ -1,0 +1,75 @@
+package io.github.repeatguard.jdbc;
+
+import io.github.repeatguard.spi.Entry;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import org.jdbi.v3.core.Handle;
+
+/**
+ * PostgreSQL. {@code ON CONFLICT} always goes through the primary key, whereas the cached plan of
+ * an {@code UPDATE} keeps scanning a table that was empty when it was made.
+ */
+final class PostgresDialect extends Dialect {
+  // The sub-selects hide the arrays' length, so the server keeps one plan for every batch. The
+  // lock time-out lasts for this statement, and ends it soon after its client has given up.
+  private final String upsert =
+      sql(
+          """
+          INSERT INTO {table} AS e (%s, expected)
+          SELECT k, t, v, CASE WHEN x > 0 THEN {now} + x ELSE x END, expected
+          FROM unnest((SELECT ?::varchar[]), (SELECT ?::varchar[]), (SELECT ?::bytea[]),
+            (SELECT ?::bigint[]), (SELECT ?::varchar[])) AS batch (k, t, v, x, expected)
+          WHERE (SELECT set_config('lock_timeout', '5s', true)) IS NOT NULL
+          ON CONFLICT (entry_key) DO UPDATE SET %s
+          RETURNING %s
+          """
+              .formatted(
+                  COLUMNS,
+                  assignments(APPLIES, "p.expires_at").replace("p.", "excluded."),
+                  COLUMNS));
+
+  private final String purge =
+      sql(
+          "DELETE FROM {table} WHERE entry_key = ANY (ARRAY(%s FOR UPDATE SKIP LOCKED))"
+              .formatted(expiredKeys()));
+
+  PostgresDialect(TableName table) {
+    super(table, "CAST(date_part('epoch', statement_timestamp()) * 1000 AS bigint)");
+  }
+
+  @Override
+  String ddl() {
+    return sql(
+        """
+        CREATE TABLE IF NOT EXISTS {table} (
+          entry_key  VARCHAR(128) COLLATE "C" PRIMARY KEY,
+          token      VARCHAR(64) NOT NULL,
+          payload    BYTEA NOT NULL,
+          expires_at BIGINT NOT NULL,
+          expected   VARCHAR(64)
+        );
+        CREATE INDEX IF NOT EXISTS {index} ON {table} (expires_at);
+        """);
+  }
+
+  /** The upsert itself fails without one. */
+  @Override
+  boolean hasPrimaryKey(Handle handle) {
+    return true;
+  }
+
+  @Override
+  Map<String, Entry> upsert(Handle handle, List<Proposal> rows) {
+    return bindArrays(handle.createQuery(upsert), rows).scanResultSet(Dialect::liveEntries);
+  }
+
+  /** Never waits for a lock. A plain statement is planned for the table's size of the moment. */
+  @Override
+  int purge(Handle handle) throws SQLException {
+    try (Statement statement = handle.getConnection().createStatement()) {
+      return statement.executeUpdate(purge);
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package io.github.repeatguard.jdbc;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.github.repeatguard.spi.StoreException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+
+/** Runs work on threads that nobody interrupts, and that whoever waits for it can abandon. */
+final class Shelter {
+  private static final AtomicInteger COUNT = new AtomicInteger();
+
+  private final ThreadPoolExecutor threads;
+  private final Supplier<String> whyStalled;
+
+  Shelter(int size, Supplier<String> whyStalled) {
+    this.whyStalled = whyStalled;
+    this.threads =
+        new ThreadPoolExecutor(
+            size, size, 30, SECONDS, new LinkedBlockingQueue<>(), Shelter::daemon);
+    threads.allowCoreThreadTimeOut(true);
+  }
+
+  /** Waits through interrupts, whose flag stays set, until the deadline. */
+  <T> T run(Deadline deadline, Supplier<T> work) {
+    FutureTask<T> task = new FutureTask<>(work::get);
+    threads.execute(task);
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          return task.get(deadline.millisLeft(), MILLISECONDS);
+        } catch (InterruptedException e) {
+          interrupted = true;
+          if (threads.isShutdown()) {
+            throw new StoreException("the provider is closed");
+          }
+        }
+      }
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException failure
+          ? failure
+          : new StoreException("the driver failed", e);
+    } catch (TimeoutException e) {
+      threads.remove(task);
+      throw new StoreException("no answer in time. " + whyStalled.get());
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Gives running work a moment to end before its pool is closed. */
+  void close() {
+    threads.shutdown();
+    try {
+      threads.awaitTermination(2, SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static Thread daemon(Runnable task) {
+    Thread thread = new Thread(null, task, "repeatguard-sql-" + COUNT.incrementAndGet(), 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+}

@@ -1,0 +1,118 @@
+package io.github.repeatguard.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.repeatguard.spi.Entry;
+import io.github.repeatguard.testsupport.Store;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.IntConsumer;
+import org.jdbi.v3.core.Jdbi;
+
+/** A table of one test's own, which does not exist until something creates it. */
+record TestTable(Store store, String name) {
+  static final Duration LONG = Duration.ofHours(1);
+
+  static TestTable on(Store store) {
+    return new TestTable(store, unique());
+  }
+
+  /** Returns the databases under test. {@code -Dmysql} makes it MySQL alone. */
+  static List<Store> stores() {
+    return Boolean.getBoolean("mysql")
+        ? List.of(Store.MYSQL)
+        : List.of(Store.H2, Store.POSTGRESQL, Store.MARIADB);
+  }
+
+  static String unique() {
+    return "t" + UUID.randomUUID().toString().replace("-", "").substring(0, 20);
+  }
+
+  static Entry entry(String token) {
+    return new Entry(token, token.getBytes(UTF_8));
+  }
+
+  static String withOption(String url, String option) {
+    return url + (url.startsWith("jdbc:h2:") ? ";" : "&") + option;
+  }
+
+  static String trace(Throwable failure) {
+    StringWriter text = new StringWriter();
+    failure.printStackTrace(new PrintWriter(text));
+    return text.toString();
+  }
+
+  /** Runs {@code task} on that many threads, and rethrows a failure. */
+  static void inParallel(int threads, IntConsumer task) throws Exception {
+    ExecutorService pool = Executors.newFixedThreadPool(threads);
+    try {
+      List<Callable<Object>> tasks = new ArrayList<>();
+      for (int i = 0; i < threads; i++) {
+        int thread = i;
+        tasks.add(Executors.callable(() -> task.accept(thread)));
+      }
+      for (Future<Object> result : pool.invokeAll(tasks)) {
+        result.get();
+      }
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  String url() {
+    return withOption(store.url(), "repeatguardTable=" + name);
+  }
+
+  JdbcLockProvider provider() {
+    return JdbcLockProvider.builder(url()).build();
+  }
+
+  /** Returns a client that purges only when it is told to. */
+  static Database database(String text) {
+    JdbcUrl url = JdbcUrl.parse(text);
+    return new Database(new OwnPool(url, 1), url.table(), 1);
+  }
+
+  HikariDataSource pool(int size) {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setJdbcUrl(store.url());
+    pool.setMaximumPoolSize(size);
+    return pool;
+  }
+
+  Connection connect() throws SQLException {
+    return DriverManager.getConnection(store.url());
+  }
+
+  Dialect dialect() throws SQLException {
+    try (Connection connection = connect()) {
+      return Dialect.of(connection.getMetaData(), TableName.DEFAULT.named(name));
+    }
+  }
+
+  /** Runs a script in which {@code {table}} is this table. */
+  void execute(String script) {
+    Jdbi.create(store.url())
+        .useHandle(
+            handle ->
+                handle.createScript(script.replace("{table}", name)).executeAsSeparateStatements());
+  }
+
+  long count(String condition) {
+    String query = "SELECT COUNT(*) FROM " + name + " WHERE " + condition;
+    return Jdbi.create(store.url())
+        .withHandle(handle -> handle.createQuery(query).mapTo(Long.class).one());
+  }
+}
