@@ -13,6 +13,7 @@
 
   <modules>
     <module>api</module>
+    <module>test-support</module>
   </modules>
 
   <properties>
