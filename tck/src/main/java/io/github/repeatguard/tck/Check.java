@@ -1,0 +1,35 @@
+package io.github.repeatguard.tck;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** One case of a rule. Its body may be run again, with a new trial. */
+record Check(Rule rule, String title, Pace pace, Body body) {
+  /** When a case runs. */
+  enum Pace {
+    /** Light, and sharpest on a quiet machine. All of these run first, together. */
+    EARLY,
+    /** Mostly waits, so it overlaps with all that remain. */
+    WAITING,
+    /** Keeps a processor busy, so few run at a time. */
+    BUSY
+  }
+
+  interface Body {
+    void run(Trial trial) throws Exception;
+  }
+
+  static List<Check> of(Set<Rule> rules) {
+    return Stream.of(AcquireChecks.all(), ReplaceChecks.all(), ValueChecks.all())
+        .flatMap(List::stream)
+        .filter(check -> rules.contains(check.rule))
+        .sorted(Comparator.comparing(Check::rule))
+        .toList();
+  }
+
+  String name() {
+    return rule.number + " " + title;
+  }
+}

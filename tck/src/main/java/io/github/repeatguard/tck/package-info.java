@@ -1,0 +1,8 @@
+/**
+ * Checks a provider against the contract. Subclass {@link
+ * io.github.repeatguard.tck.LockProviderTck} in a build, or give {@code TckRunner} a URL.
+ */
+@NullMarked
+package io.github.repeatguard.tck;
+
+import org.jspecify.annotations.NullMarked;
