@@ -12,4 +12,30 @@
   <artifactId>repeatguard-api</artifactId>
   <name>RepeatGuard API</name>
   <description>The guard, its keys and the provider interface, on the JDK alone.</description>
+
+  <properties>
+    <!-- Lincheck attaches an agent. The tests cause warnings on purpose, by the thousand. -->
+    <test.jvm.options>-XX:+EnableDynamicAgentLoading -Dlincheck.logLevel=ERROR -Djava.util.logging.config.file=${project.basedir}/src/test/resources/logging.properties</test.jvm.options>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.23.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>4.36.2</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

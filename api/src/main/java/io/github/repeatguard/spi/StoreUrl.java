@@ -94,8 +94,9 @@ public final class StoreUrl {
       // Either the login holds a ? or an option holds an @, so no part is safe to show.
       return text.substring(0, from) + "***";
     }
+    // With its @ forgotten, a login looks like a host whose port is no number.
     return at < from
-        ? text.substring(0, to)
+        ? text.substring(0, to).replaceFirst("(//[^/\\[]*?:)(?!\\s*\\d+\\s*(?:[,/]|$)).*", "$1***")
         : text.substring(0, from) + "***" + text.substring(at, to);
   }
 

@@ -1,0 +1,42 @@
+package io.github.repeatguard;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A held key, renewed until {@link #complete} or {@link #close}. A claim is thread-safe, belongs to
+ * no thread, and follows no transaction.
+ */
+public non-sealed interface Claim<T extends @Nullable Object> extends Attempt<T>, AutoCloseable {
+  /**
+   * Records the success, with the result if the claim has a codec. A store failure gives an
+   * unconfirmed outcome, and the record is retried in the background.
+   *
+   * @throws IllegalStateException if the claim was already completed or closed
+   */
+  Outcome.Ran<T> complete(T value);
+
+  /** Like {@link #complete(Object)} with no result, so repeats get {@link Outcome.AlreadyDone}. */
+  Outcome.Ran<T> complete();
+
+  /** Frees the key for a retry, unless the claim was completed. Never throws. */
+  @Override
+  void close();
+
+  /** Returns whether the lease is live, by this JVM's clock and the renewals so far. */
+  boolean isHeld();
+
+  /**
+   * Runs {@code callback} once, on a background thread, when the lease is lost or if it already
+   * was. It never runs for a claim that ended with its lease live.
+   */
+  void onLost(Runnable callback);
+
+  /**
+   * Returns a number that is larger for each later holder of this key, so that a resource can
+   * refuse the writes of an earlier one. The first call takes three round trips to the store.
+   *
+   * @throws IllegalStateException if the lease is lost or the claim has ended
+   * @throws io.github.repeatguard.spi.StoreException if the store fails
+   */
+  long fencingToken();
+}

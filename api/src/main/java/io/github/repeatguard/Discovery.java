@@ -1,0 +1,103 @@
+package io.github.repeatguard;
+
+import io.github.repeatguard.spi.LockProvider;
+import io.github.repeatguard.spi.LockProviderFactory;
+import io.github.repeatguard.spi.StoreUrl;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the one provider on the class path that accepts a URL. It never guesses. */
+final class Discovery {
+  private static final int MAX_BROKEN = 20;
+
+  /** By class name, since two class loaders may offer the same factory. */
+  private final Map<String, LockProviderFactory> factories = new LinkedHashMap<>();
+
+  private final List<String> broken = new ArrayList<>();
+
+  private Discovery() {
+    load(Thread.currentThread().getContextClassLoader());
+    load(Discovery.class.getClassLoader());
+  }
+
+  static LockProvider open(@Nullable String url, @Nullable String name) {
+    Discovery discovery = new Discovery();
+    if (url == null || url.isBlank()) {
+      throw discovery.failure(
+          "No store URL is set. Set the system property repeatguard.url or the environment"
+              + " variable REPEATGUARD_URL, or call RepeatGuard.create(url).");
+    }
+    String stripped = url.strip();
+    return discovery.choose(stripped, name == null ? "" : name.strip()).create(stripped);
+  }
+
+  private LockProviderFactory choose(String url, String name) {
+    List<LockProviderFactory> fit =
+        factories.values().stream()
+            .filter(factory -> name.isEmpty() || factory.name().equalsIgnoreCase(name))
+            .filter(factory -> factory.accepts(url))
+            .toList();
+    if (fit.size() == 1) {
+      return fit.get(0);
+    }
+    String shown = StoreUrl.redact(url);
+    if (fit.isEmpty()) {
+      String named = name.isEmpty() ? "" : " named \"" + Content.printable(name) + "\"";
+      throw failure("No provider" + named + " accepts the URL " + shown + ". " + cureFor(url));
+    }
+    throw failure(
+        "The providers "
+            + fit.stream().map(LockProviderFactory::name).sorted().toList()
+            + " all accept the URL "
+            + shown
+            + ". Set repeatguard.provider to one of them, or remove the others.");
+  }
+
+  private static String cureFor(String url) {
+    String scheme = StoreUrl.schemeOf(url);
+    for (String store : List.of("redis", "zookeeper", "hazelcast", "jdbc")) {
+      if (scheme.startsWith(store)) {
+        return "Check the URL, and add the dependency io.github.repeatguard:repeatguard-provider-"
+            + store
+            + " if it is missing.";
+      }
+    }
+    return "Built-in providers take URLs that start with redis://, rediss://, redis-cluster://,"
+        + " redis-sentinel://, zookeeper://, hazelcast:// or jdbc:.";
+  }
+
+  private void load(@Nullable ClassLoader loader) {
+    Iterator<LockProviderFactory> found =
+        ServiceLoader.load(LockProviderFactory.class, loader).iterator();
+    // A provider that cannot load must not hide the others, and the iterator may fail forever.
+    while (broken.size() < MAX_BROKEN) {
+      try {
+        if (!found.hasNext()) {
+          return;
+        }
+        LockProviderFactory factory = found.next();
+        factories.putIfAbsent(factory.getClass().getName(), factory);
+      } catch (ServiceConfigurationError | LinkageError e) {
+        broken.add(e.getCause() == null ? e.toString() : e + " (" + e.getCause() + ")");
+      }
+    }
+  }
+
+  private IllegalStateException failure(String problem) {
+    List<String> names =
+        factories.values().stream().map(LockProviderFactory::name).sorted().toList();
+    return new IllegalStateException(
+        problem
+            + " Providers on the class path: "
+            + (names.isEmpty() ? "none" : String.join(", ", names))
+            + (broken.isEmpty()
+                ? "."
+                : ". Failed to load: " + broken.stream().distinct().toList()));
+  }
+}

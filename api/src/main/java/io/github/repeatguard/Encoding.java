@@ -1,0 +1,157 @@
+package io.github.repeatguard;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The bytes of one key's canonical encoding, on their way into SHA-256. Used by one thread. */
+final class Encoding {
+  static final long MAX_BYTES = 256L << 20;
+  private static final int CHUNK = 4096;
+
+  private @Nullable MessageDigest digest;
+  private byte[] buffer = new byte[128];
+  private int size;
+  private long digested;
+
+  /** How many unordered groups are open. Their bytes stay in the buffer until they are sorted. */
+  private int groups;
+
+  void tag(char tag) {
+    room(1);
+    buffer[size++] = (byte) tag;
+  }
+
+  /** Writes an unsigned number, seven bits to a byte, lowest first. */
+  void count(long count) {
+    room(10);
+    long rest = count;
+    while ((rest & ~0x7FL) != 0) {
+      buffer[size++] = (byte) (rest | 0x80);
+      rest >>>= 7;
+    }
+    buffer[size++] = (byte) rest;
+  }
+
+  void signed(long number) {
+    count((number << 1) ^ (number >> 63));
+  }
+
+  /**
+   * Writes the number of chars, and then each char as a count. UTF-8 would turn every lone
+   * surrogate into a question mark, and so give different strings one key.
+   */
+  void text(String text) {
+    int length = text.length();
+    count(length);
+    for (int from = 0; from < length; from += CHUNK) {
+      int to = Math.min(length, from + CHUNK);
+      room(3 * (to - from));
+      byte[] out = buffer;
+      int end = size;
+      for (int i = from; i < to; i++) {
+        int c = text.charAt(i);
+        for (; c > 0x7F; c >>>= 7) {
+          out[end++] = (byte) (c | 0x80);
+        }
+        out[end++] = (byte) c;
+      }
+      size = end;
+    }
+  }
+
+  void bytes(byte[] bytes) {
+    count(bytes.length);
+    raw(bytes);
+  }
+
+  void raw(byte[] bytes) {
+    if (bytes.length > CHUNK && groups == 0) {
+      checkSize(bytes.length);
+      flush().update(bytes);
+      digested += bytes.length;
+    } else {
+      room(bytes.length);
+      System.arraycopy(bytes, 0, buffer, size, bytes.length);
+      size += bytes.length;
+    }
+  }
+
+  /** Returns the offset of the next byte, which stays valid while a group is open. */
+  int position() {
+    return size;
+  }
+
+  void openGroup() {
+    groups++;
+  }
+
+  /** Sorts the group's members as unsigned bytes. Member i spans bounds[i] to bounds[i + 1]. */
+  void closeGroup(int[] bounds, int members) {
+    if (members > 1) {
+      byte[][] sorted = new byte[members][];
+      Arrays.setAll(sorted, i -> Arrays.copyOfRange(buffer, bounds[i], bounds[i + 1]));
+      Arrays.sort(sorted, Arrays::compareUnsigned);
+      size = bounds[0];
+      for (byte[] member : sorted) {
+        System.arraycopy(member, 0, buffer, size, member.length);
+        size += member.length;
+      }
+    }
+    groups--;
+  }
+
+  byte[] digest() {
+    return flush().digest();
+  }
+
+  /** Returns what {@link #text} writes for a short string, to be written many times. */
+  static byte[] encoded(String text) {
+    Encoding encoding = new Encoding();
+    encoding.openGroup();
+    encoding.text(text);
+    return Arrays.copyOf(encoding.buffer, encoding.size);
+  }
+
+  private void room(int bytes) {
+    if (bytes > buffer.length - size) {
+      grow(bytes);
+    }
+  }
+
+  private void grow(int bytes) {
+    checkSize(bytes);
+    if (groups == 0 && size + bytes > CHUNK) {
+      flush();
+    }
+    if (bytes > buffer.length - size) {
+      long wanted = Math.max(size + bytes, Math.max(1024, 2L * buffer.length));
+      buffer = Arrays.copyOf(buffer, (int) Math.min(wanted, MAX_BYTES));
+    }
+  }
+
+  private void checkSize(int more) {
+    if (digested + size + more > MAX_BYTES) {
+      throw new Refusal("takes the key's content past 256 MiB; pass an id or a digest of it");
+    }
+  }
+
+  private MessageDigest flush() {
+    if (digest == null) {
+      digest = sha256();
+    }
+    digest.update(buffer, 0, size);
+    digested += size;
+    size = 0;
+    return digest;
+  }
+
+  private static MessageDigest sha256() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JDK has SHA-256", e);
+    }
+  }
+}

@@ -1,0 +1,181 @@
+package io.github.repeatguard;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Array;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Names a request. A key is an immutable SHA-256 digest, taken at once, so equal content gives the
+ * same key in every JVM and later changes to that content do not matter.
+ *
+ * <p>Maps and sets ignore order; lists, arrays and other collections keep it. Integers compare by
+ * value, {@code BigDecimal} ignores scale, and enums go by name. Records and plain objects go by
+ * their simple class name and their fields, less static, transient and {@link KeyIgnore} ones.
+ *
+ * <p>What has no stable content (a stream, a lambda, a proxy, a bare {@code Object}, a cycle,
+ * nesting past 100, more than 256 MiB) gives an {@link IllegalArgumentException} with its path.
+ */
+public final class Key {
+  private static final int MAX_SLUG = 30;
+
+  private final String operation;
+  private final boolean byId;
+  private final byte[] digest;
+  private final byte @Nullable [] fingerprint;
+
+  private Key(String operation, boolean byId, byte[] digest, byte @Nullable [] fingerprint) {
+    this.operation = operation;
+    this.byId = byId;
+    this.digest = digest;
+    this.fingerprint = fingerprint;
+  }
+
+  /**
+   * Names a request by its content. Repeats are refused for the policy's content window.
+   *
+   * @param operation names the work, such as {@code ship-order}
+   * @param parts what makes the request distinct, the user included; none may be null
+   */
+  public static Key of(String operation, Object... parts) {
+    checkOperation(operation);
+    for (int i = 0; parts == null || i < parts.length; i++) {
+      if (parts == null || parts[i] == null) {
+        throw new IllegalArgumentException(
+            "parts[" + i + "] of a key is null; pass an Optional if it may be absent");
+      }
+    }
+    return new Key(operation, false, Content.digest('C', operation, "parts", parts), null);
+  }
+
+  /**
+   * Names a request by an id that its sender made unique. Repeats are refused for the policy's id
+   * window.
+   *
+   * @throws IllegalArgumentException if the id is null, blank or empty
+   */
+  public static Key id(String operation, @Nullable Object id) {
+    checkOperation(operation);
+    byte[] digest = Content.digest('I', operation, "id", present("id", id));
+    return new Key(operation, true, digest, null);
+  }
+
+  /**
+   * Returns this key as one user's or tenant's own.
+   *
+   * @throws IllegalArgumentException if the caller is null, blank or empty
+   */
+  public Key scopedBy(@Nullable Object caller) {
+    byte[] scoped = Content.digest('S', digest, "caller", present("caller", caller));
+    return new Key(operation, byId, scoped, fingerprint);
+  }
+
+  /**
+   * Returns this key with content that must match for a repeat to count as the same request. Any
+   * other use of the key gets {@link Outcome.Mismatch}. It takes the place of an earlier
+   * fingerprint.
+   */
+  public Key withFingerprint(@Nullable Object... content) {
+    return new Key(operation, byId, digest, Content.digest('F', "", "fingerprint", content));
+  }
+
+  /** Returns the operation as it was given. */
+  public String operation() {
+    return operation;
+  }
+
+  /** Keys are equal if their digests and their fingerprints are. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Key that
+        && Arrays.equals(digest, that.digest)
+        && Arrays.equals(fingerprint, that.fingerprint);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(digest);
+  }
+
+  /** Returns the operation and the digest, and none of the content. */
+  @Override
+  public String toString() {
+    return Content.printable(operation) + ":" + HexFormat.of().formatHex(digest);
+  }
+
+  static Key formToken(String user, String form, String token) {
+    Object[] parts = {present("user", user), present("form", form), token};
+    return new Key("form", true, Content.digest('T', "", "parts", parts), null);
+  }
+
+  static byte[] ownerDigest(Object caller) {
+    return Content.digest('O', "", "caller", present("caller", caller));
+  }
+
+  boolean byId() {
+    return byId;
+  }
+
+  byte @Nullable [] fingerprint() {
+    return fingerprint;
+  }
+
+  /** Returns {@code namespace:slug:digest}, which is at most 128 characters. */
+  String in(String namespace) {
+    byte[] name = new byte[namespace.length() + MAX_SLUG + 2 + 2 * digest.length];
+    int end = 0;
+    for (; end < namespace.length(); end++) {
+      name[end] = (byte) namespace.charAt(end);
+    }
+    name[end++] = ':';
+    for (int i = 0; i < Math.min(operation.length(), MAX_SLUG); i++) {
+      name[end++] = slugOf(operation.charAt(i));
+    }
+    name[end++] = ':';
+    for (byte b : digest) {
+      name[end++] = (byte) HexFormat.of().toHighHexDigit(b);
+      name[end++] = (byte) HexFormat.of().toLowHexDigit(b);
+    }
+    return new String(name, 0, end, ISO_8859_1);
+  }
+
+  static void checkOperation(String operation) {
+    if (operation == null || operation.isBlank()) {
+      throw new IllegalArgumentException(
+          "A key's operation is null or blank; name the work, such as \"ship-order\"");
+    }
+  }
+
+  private static byte slugOf(char c) {
+    if (c >= 'A' && c <= 'Z') {
+      return (byte) (c - 'A' + 'a');
+    }
+    return (byte) ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_' ? c : '-');
+  }
+
+  private static Object present(String name, @Nullable Object value) {
+    if (isMissing(value)) {
+      throw new IllegalArgumentException(
+          "A key's "
+              + name
+              + " is null, blank or empty, so all such requests would share one key;"
+              + " refuse the request or give it one");
+    }
+    return requireNonNull(value);
+  }
+
+  private static boolean isMissing(@Nullable Object value) {
+    return value == null
+        || (value instanceof CharSequence text && text.toString().isBlank())
+        || (value instanceof Optional<?> optional && isMissing(optional.orElse(null)))
+        || (value instanceof Collection<?> collection && collection.isEmpty())
+        || (value instanceof Map<?, ?> map && map.isEmpty())
+        || (value.getClass().isArray() && Array.getLength(value) == 0);
+  }
+}

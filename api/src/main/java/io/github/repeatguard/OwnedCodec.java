@@ -1,0 +1,40 @@
+package io.github.repeatguard;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Stores the digest of a result's owner before the result, and decodes it for nobody else. */
+final class OwnedCodec<T extends @Nullable Object> implements Codec<T> {
+  /** An expected refusal, so it has no stack trace and is not logged. */
+  static final class OtherOwnerException extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    OtherOwnerException() {
+      super("The result belongs to another caller", null, false, false);
+    }
+  }
+
+  private final Codec<T> codec;
+  private final byte[] owner;
+
+  OwnedCodec(Codec<T> codec, Object caller) {
+    this.codec = codec;
+    this.owner = Key.ownerDigest(caller);
+  }
+
+  @Override
+  public byte[] encode(T value) throws Exception {
+    byte[] result = codec.encode(value);
+    return ByteBuffer.allocate(owner.length + result.length).put(owner).put(result).array();
+  }
+
+  @Override
+  public T decode(byte[] bytes) throws Exception {
+    int size = owner.length;
+    if (bytes.length < size || !Arrays.equals(bytes, 0, size, owner, 0, size)) {
+      throw new OtherOwnerException();
+    }
+    return codec.decode(Arrays.copyOfRange(bytes, size, bytes.length));
+  }
+}

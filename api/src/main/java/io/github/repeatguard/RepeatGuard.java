@@ -1,0 +1,278 @@
+package io.github.repeatguard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.repeatguard.spi.InMemoryLockProvider;
+import io.github.repeatguard.spi.LockProvider;
+import io.github.repeatguard.spi.StoreException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stops one request from running twice across many JVMs. A guard is thread-safe, and an application
+ * needs only one.
+ *
+ * <pre>{@code
+ * RepeatGuard guard = RepeatGuard.create("redis://cache:6379");
+ * Outcome<Receipt> outcome = guard.tryRun(Key.of("checkout", user, cart), () -> pay(cart));
+ * }</pre>
+ *
+ * <p>While the store keeps its writes and the holder renews in time, one call per key runs at a
+ * time, and none runs again within the window once the success is recorded. A retry can run again
+ * when the holder dies between its side effect and that record, pauses or is cut off for a whole
+ * lease, throws or rolls back after a side effect that stays, or is force-released.
+ *
+ * <p>A call that cannot ask the store throws {@link StoreException} and runs nothing. A call on a
+ * closed guard throws {@link IllegalStateException}.
+ */
+public interface RepeatGuard extends AutoCloseable {
+  /**
+   * Returns a guard on the store at the system property {@code repeatguard.url}, or else the
+   * environment variable {@code REPEATGUARD_URL}.
+   *
+   * @see Builder#build
+   */
+  static RepeatGuard create() {
+    return builder().build();
+  }
+
+  /**
+   * Returns a guard on the one provider on the class path that accepts {@code url}.
+   *
+   * @see Builder#build
+   */
+  static RepeatGuard create(String url) {
+    return builder().url(url).build();
+  }
+
+  /** Returns a guard that borrows {@code provider}, and so never closes it. */
+  static RepeatGuard of(LockProvider provider) {
+    return builder().provider(provider).build();
+  }
+
+  /** Returns a guard that works within one JVM only, for tests. */
+  static RepeatGuard inMemory() {
+    return builder().build(InMemoryLockProvider::new, true, new GuardThreads());
+  }
+
+  /** Returns a builder with nothing set. */
+  static Builder builder() {
+    return new Builder();
+  }
+
+  /** Returns a cheap view with another policy. Closing the view does nothing. */
+  RepeatGuard with(UnaryOperator<Policy> change);
+
+  /** Returns the policy of this guard or view. */
+  Policy policy();
+
+  /**
+   * Runs {@code action} on this thread, unless a call with the same key is running or has succeeded
+   * within the window. There is no re-entry: a call from inside the action is a repeat.
+   *
+   * <p>If the action returns a {@link CompletionStage}, the key is held until that completes.
+   * Cancelling that stage completes it, and so frees the key.
+   *
+   * @throws X the very object that the action threw, after the key has been freed
+   */
+  <T extends @Nullable Object, X extends Exception> Outcome<T> tryRun(Key key, Action<T, X> action)
+      throws X;
+
+  /** Like {@link #tryRun(Key, Action)}, for an action with no result. */
+  default <X extends Exception> Outcome<Void> tryRun(Key key, VoidAction<X> action) throws X {
+    return tryRun(key, Run.returningNull(action));
+  }
+
+  /**
+   * Like {@link #tryRun(Key, Action)}, and stores the result so that repeats get it. A result that
+   * cannot be encoded, or that is over 512 KiB, still reaches this caller; repeats then get {@link
+   * Outcome.AlreadyDone}.
+   */
+  <T extends @Nullable Object, X extends Exception> Outcome<T> tryRun(
+      Key key, Codec<T> replay, Action<T, X> action) throws X;
+
+  /** Like {@link #tryRun(Key, Action)}, with the key that {@code keys} gives the request. */
+  default <R, T extends @Nullable Object, X extends Exception> Outcome<T> tryRun(
+      KeyStrategy<? super R> keys, R request, Action<T, X> action) throws X {
+    return tryRun(keys.keyOf(request), action);
+  }
+
+  /** Like {@link #tryRun(Key, VoidAction)}, with the key that {@code keys} gives the request. */
+  default <R, X extends Exception> Outcome<Void> tryRun(
+      KeyStrategy<? super R> keys, R request, VoidAction<X> action) throws X {
+    return tryRun(keys.keyOf(request), action);
+  }
+
+  /**
+   * Acquires the key and starts {@code action} on this thread, and holds the key until the action's
+   * stage completes. It never waits for another call. The returned stage completes once the key is
+   * settled, and fails if the store or the action does. Cancelling it frees nothing.
+   */
+  <T extends @Nullable Object> CompletionStage<Outcome<T>> tryRunAsync(
+      Key key, Supplier<? extends CompletionStage<T>> action);
+
+  /** Like {@link #tryRunAsync(Key, Supplier)}, and stores the result so that repeats get it. */
+  <T extends @Nullable Object> CompletionStage<Outcome<T>> tryRunAsync(
+      Key key, Codec<T> replay, Supplier<? extends CompletionStage<T>> action);
+
+  /**
+   * Acquires the key for work that spans callbacks. A {@link Claim} is renewed until it is
+   * completed or closed, so every path must do one of the two.
+   */
+  Attempt<Void> tryAcquire(Key key);
+
+  /** Like {@link #tryAcquire(Key)}, and stores the result so that repeats get it. */
+  <T extends @Nullable Object> Attempt<T> tryAcquire(Key key, Codec<T> replay);
+
+  /** Returns who holds or has finished the key, or nothing if it is free. */
+  Optional<Status> inspect(Key key);
+
+  /**
+   * Frees the key, whoever holds it, and forgets its success. A holder that is still running is not
+   * stopped; it learns of the loss at its next renewal.
+   *
+   * @return whether the key was taken
+   */
+  boolean forceRelease(Key key);
+
+  /** Throws {@link StoreException} unless the store answers. */
+  void ping();
+
+  /**
+   * Returns a proxy that applies {@link RepeatGuarded} to the calls of an interface.
+   *
+   * @throws IllegalArgumentException if an annotation cannot take effect; it names the method
+   */
+  <S> S proxy(Class<S> type, S target);
+
+  /** Returns one-time form tokens that stay valid for {@code lifetime} after their last use. */
+  FormTokens formTokens(Duration lifetime);
+
+  /**
+   * Refuses new calls, lets running ones settle for up to one lease, and then stops renewing them
+   * without freeing their keys. It closes the provider only if the guard created it.
+   */
+  @Override
+  void close();
+
+  /**
+   * Builds a guard. What is not set here comes from the {@linkplain #settings settings}. A builder
+   * is not thread-safe.
+   */
+  final class Builder {
+    private final List<Listener> listeners = new ArrayList<>();
+    private Settings settings = Settings.SYSTEM;
+    private Function<Policy, Policy> policy = Function.identity();
+    private Transactions transactions = ended -> false;
+    private @Nullable String url;
+    private @Nullable String providerName;
+    private @Nullable LockProvider provider;
+    private @Nullable String namespace;
+
+    private Builder() {}
+
+    /** Sets the store's URL. */
+    public Builder url(String url) {
+      this.url = requireNonNull(url, "url");
+      return this;
+    }
+
+    /** Names the provider to take when several on the class path accept the URL. */
+    public Builder provider(String name) {
+      this.providerName = requireNonNull(name, "name");
+      return this;
+    }
+
+    /** Sets a provider to borrow, in place of a URL. The guard never closes it. */
+    public Builder provider(LockProvider provider) {
+      this.provider = requireNonNull(provider, "provider");
+      return this;
+    }
+
+    /**
+     * Sets the namespace, which is {@code repeatguard} by default. Guards with one namespace share
+     * their keys, so each application on a shared store takes its own.
+     *
+     * @param namespace 1 to 32 ASCII letters, digits, {@code -} and {@code _}; case is ignored
+     */
+    public Builder namespace(String namespace) {
+      this.namespace = Settings.namespace(namespace);
+      return this;
+    }
+
+    /** Sets the whole policy, whatever the settings say. */
+    public Builder policy(Policy policy) {
+      requireNonNull(policy, "policy");
+      return policy(ignored -> policy);
+    }
+
+    /** Changes the policy that the settings and earlier calls give. */
+    public Builder policy(UnaryOperator<Policy> change) {
+      this.policy = policy.andThen(change);
+      return this;
+    }
+
+    /** Adds a listener. */
+    public Builder listener(Listener listener) {
+      listeners.add(requireNonNull(listener, "listener"));
+      return this;
+    }
+
+    /** Makes calls inside a transaction settle their keys when it ends. */
+    public Builder transactions(Transactions transactions) {
+      this.transactions = requireNonNull(transactions, "transactions");
+      return this;
+    }
+
+    /**
+     * Reads settings from {@code source} in place of system properties and environment variables.
+     * It is asked for {@code repeatguard.url}, {@code .provider}, {@code .namespace}, {@code
+     * .lease}, {@code .content-window} and {@code .id-window}, and returns null for one that is not
+     * set.
+     */
+    public Builder settings(Function<String, @Nullable String> source) {
+      this.settings = new Settings(requireNonNull(source, "source"));
+      return this;
+    }
+
+    /**
+     * Builds the guard. A store that is merely down fails the first call, not this one.
+     *
+     * @throws IllegalStateException if there is no URL, or not exactly one provider accepts it
+     * @throws IllegalArgumentException if the URL or a setting is malformed
+     */
+    public RepeatGuard build() {
+      return build(new GuardThreads());
+    }
+
+    RepeatGuard build(Scheduler scheduler) {
+      LockProvider borrowed = provider;
+      if (borrowed == null) {
+        String at = url != null ? url : settings.get("url");
+        String name = providerName != null ? providerName : settings.get("provider");
+        return build(() -> Discovery.open(at, name), true, scheduler);
+      }
+      if (url != null || providerName != null) {
+        throw new IllegalStateException(
+            "Give the builder either a provider instance or a URL and a provider's name, not both");
+      }
+      return build(() -> borrowed, false, scheduler);
+    }
+
+    private RepeatGuard build(Supplier<LockProvider> open, boolean owned, Scheduler scheduler) {
+      // A bad setting is found before a client is opened that nobody would close.
+      Policy chosen = requireNonNull(policy.apply(settings.policy()), "policy");
+      String space = namespace != null ? namespace : settings.namespace();
+      Events events = new Events(listeners, scheduler);
+      Store store = new Store(open.get(), owned, space, events, scheduler);
+      return new Guard(new Engine(store, events, transactions, scheduler), chosen, true);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package io.github.repeatguard;
+
+import io.github.repeatguard.Stored.State;
+import org.jspecify.annotations.Nullable;
+
+/** Turns results into stored bytes, and entries into outcomes. A codec's failure never escapes. */
+final class Results {
+  private Results() {}
+
+  /** Returns the bytes to store, or null if the result cannot be kept. */
+  static <T> byte @Nullable [] encode(Key key, Codec<T> codec, T value) {
+    try {
+      // The entry may be written after the caller has changed what the codec returned.
+      byte[] bytes = codec.encode(value);
+      if (bytes.length <= Stored.MAX_RESULT) {
+        return bytes.clone();
+      }
+      Log.warn("The result of " + key + " is over 512 KiB, so repeats will not get it");
+    } catch (Throwable e) {
+      Log.warn("Could not encode the result of " + key + ", so repeats will not get it", e);
+    }
+    return null;
+  }
+
+  static State stateFor(@Nullable Codec<?> codec) {
+    return codec instanceof OwnedCodec ? State.DONE_WITH_OWNED_RESULT : State.DONE_WITH_RESULT;
+  }
+
+  @SuppressWarnings("NullAway") // null is replayed only where the action returned it
+  static <T extends @Nullable Object> Outcome.Repeat<T> repeatOf(
+      Key key, Stored entry, @Nullable Codec<T> codec) {
+    if (!entry.matches(key)) {
+      return new Outcome.Mismatch<>();
+    } else if (entry.state == State.RUNNING) {
+      return new Outcome.InProgress<>();
+    } else if (codec != null && entry.state == State.DONE_WITH_NULL) {
+      return new Outcome.Replayed<>(null);
+    } else if (codec != null && entry.state == stateFor(codec)) {
+      try {
+        return new Outcome.Replayed<>(codec.decode(entry.result()));
+      } catch (OwnedCodec.OtherOwnerException expected) {
+        // The work is done, and that is all that this caller may know.
+      } catch (Throwable e) {
+        Log.warn("Could not decode the stored result of " + key, e);
+      }
+    }
+    return new Outcome.AlreadyDone<>();
+  }
+}

@@ -1,0 +1,147 @@
+package io.github.repeatguard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.repeatguard.spi.StoreException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The value of an entry, in format 1. Stored entries depend on these bytes: they never change, and
+ * docs/stored-format.md describes them.
+ */
+final class Stored implements Found {
+  static final int MAX_RESULT = 512 * 1024;
+  private static final byte VERSION = 1;
+  private static final int FINGERPRINT_BYTES = 32;
+
+  enum State {
+    RUNNING('r'),
+    /** Succeeded, and kept no result. */
+    DONE('d'),
+    DONE_WITH_NULL('n'),
+    DONE_WITH_RESULT('v'),
+    /** The result starts with its owner's digest, and only an owned codec may read it. */
+    DONE_WITH_OWNED_RESULT('o'),
+    /** A form token that awaits its submission. */
+    ISSUED('i'),
+    /** A fencing counter, whose time is its count. */
+    COUNTER('c');
+
+    private final byte code;
+
+    State(char code) {
+      this.code = (byte) code;
+    }
+  }
+
+  private static final State[] STATES = State.values();
+  static final byte[] NOTHING = {};
+
+  final State state;
+  final long micros;
+  private final byte[] host;
+  private final byte @Nullable [] fingerprint;
+
+  /** Shared by every waiter that is handed this value, so it is only ever read by index. */
+  private final ByteBuffer result;
+
+  Stored(State state, long micros, byte[] host, byte @Nullable [] fingerprint, byte[] result) {
+    this(state, micros, host, fingerprint, ByteBuffer.wrap(result));
+  }
+
+  private Stored(
+      State state, long micros, byte[] host, byte @Nullable [] fingerprint, ByteBuffer result) {
+    this.state = state;
+    this.micros = micros;
+    this.host = host;
+    this.fingerprint = fingerprint;
+    this.result = result;
+  }
+
+  String host() {
+    return new String(host, UTF_8);
+  }
+
+  /** Returns a copy that the caller may keep and change. */
+  byte[] result() {
+    byte[] copy = new byte[result.remaining()];
+    result.get(result.position(), copy);
+    return copy;
+  }
+
+  boolean matches(Key key) {
+    return Arrays.equals(fingerprint, key.fingerprint());
+  }
+
+  /** Returns whether this is a running call of the same request. */
+  boolean isRunning(Key key) {
+    return state == State.RUNNING && matches(key);
+  }
+
+  byte[] encode() {
+    byte[] print = fingerprint == null ? NOTHING : fingerprint;
+    return ByteBuffer.allocate(12 + host.length + print.length + result.remaining())
+        .put(VERSION)
+        .put(state.code)
+        .putLong(micros)
+        .put((byte) host.length)
+        .put(host)
+        .put((byte) print.length)
+        .put(print)
+        .put(result.duplicate())
+        .array();
+  }
+
+  /**
+   * Reads the value of the entry at {@code name}.
+   *
+   * @throws UnreadableException if it is not in format 1
+   */
+  static Stored decode(String name, byte[] value) {
+    if (value.length > 0 && value[0] != VERSION) {
+      throw new UnreadableException(
+          name,
+          "is in format " + Byte.toUnsignedInt(value[0]) + ", and this version reads format 1");
+    }
+    try {
+      ByteBuffer in = ByteBuffer.wrap(value);
+      in.get();
+      byte code = in.get();
+      long micros = in.getLong();
+      byte[] host = sized(in);
+      byte[] print = sized(in);
+      for (State state : STATES) {
+        if (state.code == code && (print.length == 0 || print.length == FINGERPRINT_BYTES)) {
+          return new Stored(state, micros, host, print.length == 0 ? null : print, in);
+        }
+      }
+      throw new UnreadableException(name, "is damaged");
+    } catch (BufferUnderflowException e) {
+      throw new UnreadableException(name, "is cut short");
+    }
+  }
+
+  private static byte[] sized(ByteBuffer in) {
+    byte[] bytes = new byte[Byte.toUnsignedInt(in.get())];
+    in.get(bytes);
+    return bytes;
+  }
+
+  /** The store answered that the key is taken, so this is never a reason to run unguarded. */
+  static final class UnreadableException extends StoreException {
+    private static final long serialVersionUID = 1L;
+
+    UnreadableException(String name, String problem) {
+      super(
+          "The entry "
+              + name
+              + " "
+              + problem
+              + ". It was left alone and nothing ran. Upgrade RepeatGuard on this node, or give"
+              + " each application a namespace of its own.");
+    }
+  }
+}
