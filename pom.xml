@@ -14,6 +14,7 @@
   <modules>
     <module>api</module>
     <module>test-support</module>
+    <module>provider-jdbc</module>
   </modules>
 
   <properties>

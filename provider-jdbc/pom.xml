@@ -38,6 +38,11 @@
     </dependency>
     <dependency>
       <groupId>io.github.repeatguard</groupId>
+      <artifactId>repeatguard-tck</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.repeatguard</groupId>
       <artifactId>repeatguard-test-support</artifactId>
       <scope>test</scope>
     </dependency>

@@ -45,6 +45,9 @@ abstract class Dialect {
 
   static Dialect of(DatabaseMetaData database, TableName table) throws SQLException {
     String product = database.getDatabaseProductName();
+    if (product.equals("H2") && database.getDatabaseMajorVersion() < 2) {
+      throw new StoreException("H2 1.x locks rows differently in a merge. Use H2 2.x.");
+    }
     return switch (product) {
       case "H2" -> new H2Dialect(table);
       case "PostgreSQL" -> new PostgresDialect(table);
@@ -69,7 +72,7 @@ abstract class Dialect {
   abstract boolean hasPrimaryKey(Handle handle) throws SQLException;
 
   /** Applies the rows in their order and commits. Returns the live entries of their keys. */
-  abstract Map<String, Entry> upsert(Handle handle, List<Proposal> rows);
+  abstract Map<String, Entry> upsert(Handle handle, List<Proposal> rows) throws SQLException;
 
   /** Deletes some expired rows, and returns how many it found. */
   int purge(Handle handle) throws SQLException {
@@ -79,7 +82,7 @@ abstract class Dialect {
       String delete =
           "DELETE FROM {table} WHERE entry_key IN (%s) AND expires_at + 0 < {now}"
               .formatted(repeat("?", keys.size()));
-      bindKeys(handle.createUpdate(sql(delete)), keys).execute();
+      bind(handle.createUpdate(sql(delete)), keys.toArray()).execute();
     }
     return keys.size();
   }
@@ -150,10 +153,6 @@ abstract class Dialect {
       expected[i] = row.expected();
     }
     return bind(statement, keys, tokens, payloads, expiries, expected);
-  }
-
-  static <S extends SqlStatement<S>> S bindKeys(S statement, List<String> keys) {
-    return bind(statement, keys.toArray());
   }
 
   /** Binds values that the driver knows, which spares Jdbi its search for an argument factory. */

@@ -20,6 +20,7 @@ enum Fault {
   private static final int INNODB_ROW_CHANGED = 1020;
   private static final int INNODB_READ_ONLY = 1290;
   private static final int MARIADB_CONNECTION_KILLED = 1927;
+  private static final int MYSQL_CHECK_VIOLATED = 3819;
 
   static Fault of(SQLException failure) {
     String state = Objects.requireNonNullElse(failure.getSQLState(), "");
@@ -43,7 +44,7 @@ enum Fault {
         } else if (state.startsWith("42")) {
           yield TABLE;
         }
-        yield state.startsWith("22") || state.startsWith("23") ? ROW : OTHER;
+        yield state.matches("2[23]...") || code == MYSQL_CHECK_VIOLATED ? ROW : OTHER;
       }
     };
   }

@@ -1,9 +1,12 @@
 package io.github.repeatguard.jdbc;
 
 import io.github.repeatguard.spi.Entry;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.Query;
 
 /**
  * MySQL. Its upsert returns no rows, so they are read in the same transaction, while they are still
@@ -25,18 +28,21 @@ final class MySqlDialect extends InnoDbDialect {
   }
 
   @Override
-  Map<String, Entry> upsert(Handle handle, List<Proposal> rows) {
+  Map<String, Entry> upsert(Handle handle, List<Proposal> rows) throws SQLException {
     Proposal first = rows.get(0);
     if (rows.size() == 1 && appliesAlone(handle, first)) {
       return first.expiry() == 0 ? Map.of() : Map.of(first.key(), first.entry());
     }
-    return handle.inTransaction(
-        transaction -> {
-          bindRows(transaction.createUpdate(insert(rows.size()) + ending), rows).execute();
-          String query = select + "(" + repeat("?", rows.size()) + ")";
-          return bindKeys(transaction.createQuery(query), rows.stream().map(Proposal::key).toList())
+    // Jdbi's transactions go by the auto-commit mode that the pool handed out, which has changed.
+    try (Transaction transaction = new Transaction(handle.getConnection())) {
+      bindRows(handle.createUpdate(insert(rows.size()) + ending), rows).execute();
+      Query query = handle.createQuery(select + "(" + repeat("?", rows.size()) + ")");
+      Map<String, Entry> live =
+          bind(query, rows.stream().map(Proposal::key).toArray())
               .scanResultSet(Dialect::liveEntries);
-        });
+      transaction.commit();
+      return live;
+    }
   }
 
   private boolean appliesAlone(Handle handle, Proposal row) {
@@ -49,5 +55,29 @@ final class MySqlDialect extends InnoDbDialect {
       case RELEASE -> handle.execute(release, row.key(), row.expected()) == 1;
       case READ -> false;
     };
+  }
+
+  private static final class Transaction implements AutoCloseable {
+    private final Connection connection;
+    private boolean committed;
+
+    Transaction(Connection connection) throws SQLException {
+      this.connection = connection;
+      connection.setAutoCommit(false);
+    }
+
+    /** Turning auto-commit on commits, which saves a round trip. */
+    void commit() throws SQLException {
+      connection.setAutoCommit(true);
+      committed = true;
+    }
+
+    @Override
+    public void close() throws SQLException {
+      if (!committed) {
+        connection.rollback();
+        connection.setAutoCommit(true);
+      }
+    }
   }
 }

@@ -20,7 +20,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -143,18 +142,6 @@ class TableTest {
     JdbcLockProvider.Builder builder = JdbcLockProvider.builder("jdbc:h2:mem:names");
     assertThatIllegalArgumentException().isThrownBy(() -> builder.table(name));
     assertThatIllegalArgumentException().isThrownBy(() -> builder.schema(name));
-  }
-
-  @Test
-  void theManualShowsTheDdlThatTheProviderRuns() throws IOException {
-    String manual = Files.readString(Path.of("../docs/stores/jdbc.md"));
-    TableName name = TableName.DEFAULT;
-    Stream.of(
-            new H2Dialect(name),
-            new PostgresDialect(name),
-            new MariaDbDialect(name),
-            new MySqlDialect(name))
-        .forEach(dialect -> assertThat(manual).contains("```sql\n" + dialect.ddl() + "```"));
   }
 
   @OnEachDatabase

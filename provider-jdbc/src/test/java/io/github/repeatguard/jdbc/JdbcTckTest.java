@@ -1,0 +1,57 @@
+package io.github.repeatguard.jdbc;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.repeatguard.spi.LockProvider;
+import io.github.repeatguard.tck.LockProviderTck;
+import io.github.repeatguard.testsupport.Store;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+@ParameterizedClass
+@MethodSource("io.github.repeatguard.jdbc.TestTable#stores")
+class JdbcTckTest extends LockProviderTck {
+  private final TestTable table;
+
+  JdbcTckTest(Store store) throws SQLException {
+    table = TestTable.on(store);
+    table.execute(table.dialect().ddl());
+  }
+
+  @Override
+  protected LockProvider newProvider() {
+    return table.provider();
+  }
+
+  @Override
+  protected Optional<String> url() {
+    return Optional.of(table.url());
+  }
+
+  @Override
+  protected OptionalLong storedEntries(String keyPrefix) {
+    return OptionalLong.of(table.count("entry_key LIKE '" + keyPrefix + "%'"));
+  }
+
+  @Override
+  protected Optional<BorrowedClient> borrowedClient() {
+    HikariDataSource pool = table.pool(3);
+    JdbcLockProvider.Builder builder = JdbcLockProvider.builder(pool).table(table.name());
+    return Optional.of(new BorrowedClient(builder::build, pool));
+  }
+
+  @Override
+  protected Optional<AutoCloseable> breakKey(String key) {
+    String name = TestTable.unique();
+    table.execute(
+        "ALTER TABLE {table} ADD CONSTRAINT %s CHECK (entry_key <> '%s')".formatted(name, key));
+    return Optional.of(() -> table.execute("ALTER TABLE {table} DROP CONSTRAINT " + name));
+  }
+
+  @Override
+  protected boolean requireEveryRule() {
+    return true;
+  }
+}
