@@ -64,10 +64,10 @@ public final class GuardedMethod {
   /**
    * Whose request a call serves.
    *
-   * @param id the same for a request and its repeat
-   * @param known false if the id is a guess that two people may share, who then get no replay
+   * @param id scopes the key, so it is the same for a request and its repeat
+   * @param owner who may get the result again; null if the id is a guess that two people may share
    */
-  public record Caller(String id, boolean known) {}
+  public record Caller(String id, @Nullable String owner) {}
 
   /** The call of the method itself. */
   @FunctionalInterface
@@ -76,7 +76,7 @@ public final class GuardedMethod {
     @Nullable Object proceed() throws Throwable;
   }
 
-  private static final Caller NOBODY = new Caller("", true);
+  private static final Caller NOBODY = new Caller("", "");
 
   private final Framework framework;
   private final RepeatGuarded annotation;
@@ -148,7 +148,8 @@ public final class GuardedMethod {
     if (!caller.equals(NOBODY) && strategy == null && annotation.perCaller()) {
       key = key.scopedBy(caller.id());
     }
-    return new Call(key, codec != null && caller.known() ? codec.ownedBy("@" + caller.id()) : null);
+    String owner = caller.owner();
+    return new Call(key, codec != null && owner != null ? codec.ownedBy("@" + owner) : null);
   }
 
   /** One call of the method, with its key. */

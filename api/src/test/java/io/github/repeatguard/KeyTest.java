@@ -13,8 +13,8 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
+import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 
 @SuppressWarnings({
   "UnusedVariable",
-  "JdkObsolete",
+  "UnnecessaryStringBuilder",
   "JavaUtilDate"
 }) // keys read these by reflection
 class KeyTest {
@@ -76,7 +76,7 @@ class KeyTest {
                 new int[] {1, 2},
                 new long[] {1, 2},
                 new Integer[] {1, 2},
-                new LinkedList<>(List.of(1, 2))),
+                new ArrayDeque<>(List.of(1, 2))),
             List.of(new byte[] {1}, java.nio.ByteBuffer.wrap(new byte[] {0, 1}, 1, 1)),
             List.of(Optional.of(1), java.util.OptionalInt.of(1)),
             List.of(new java.util.Date(5), new java.sql.Timestamp(5), new java.sql.Date(5)),
