@@ -67,9 +67,15 @@ final class Schedule {
               .build(node);
       String form = token != null ? token : guard.formTokens(ofSeconds(20)).issue("ann", "form");
       token = form;
-      int diesAt = !calm && random.nextInt(5) == 0 ? random.nextInt(4000) : Integer.MAX_VALUE;
+      // To the others, a node that is cut off for ever is dead.
+      long cutAt = upTo(4000).toNanos();
+      Duration cutFor =
+          List.of(Duration.ZERO, upTo(1500), FOREVER).get(calm ? 0 : random.nextInt(3));
       link.fate =
-          call -> world.now() >= diesAt * 1_000_000L ? Fate.silent(ofSeconds(10)) : fateOf(call);
+          call ->
+              world.now() >= cutAt && world.now() < cutAt + cutFor.toNanos()
+                  ? Fate.silent(upTo(2000))
+                  : fateOf(call);
       if (!calm && random.nextBoolean()) {
         world.after(upTo(3000), () -> node.pause(upTo(2 * LEASE_MILLIS)));
       }
@@ -170,6 +176,9 @@ final class Schedule {
     run.id = String.valueOf(executions.size());
     run.start = world.now();
     executions.add(run);
+    if (run.claim != null) {
+      watch(run);
+    }
     if (run.claim != null && random.nextBoolean()) {
       try {
         run.fencingToken = run.claim.fencingToken();
@@ -185,6 +194,15 @@ final class Schedule {
     }
     run.succeeded = true;
     return run.id;
+  }
+
+  private void watch(Execution run) {
+    if (run.claim.isHeld()) {
+      assertThat(store.read(Key.id("pay", run.key).in("repeatguard")))
+          .as("the entry of a claim that says it is held")
+          .isPresent();
+      world.after(ofMillis(20), () -> watch(run));
+    }
   }
 
   private void check() {
