@@ -13,6 +13,7 @@
 
   <modules>
     <module>api</module>
+    <module>examples</module>
     <module>test-support</module>
     <module>provider-jdbc</module>
   </modules>
