@@ -11,4 +11,4 @@ INSERT INTO repeatguard_entries VALUES
   ('app:live', 'holder', X'0001275cff', 32503680000000),
   ('app:empty', 'empty', X'', 32503680000000),
   ('app:expired', 'holder', X'01', 1767225600000),
-  ('app:released', '-', X'', 0);
+  ('app:released', '-', X'', -1767225600000);

@@ -12,5 +12,5 @@ INSERT INTO repeatguard_entries VALUES
   ('app:live', 'holder', X'0001275cff', 32503680000000, NULL),
   ('app:empty', 'empty', X'', 32503680000000, NULL),
   ('app:expired', 'holder', X'01', 1767225600000, NULL),
-  ('app:released', '-', X'', 0, NULL),
+  ('app:released', '-', X'', -1767225600000, NULL),
   ('app:never-held', 'holder', X'01', -30000, 'gone');

@@ -12,5 +12,5 @@ INSERT INTO repeatguard_entries VALUES
   ('app:live', 'holder', decode('0001275cff', 'hex'), 32503680000000, NULL),
   ('app:empty', 'empty', decode('', 'hex'), 32503680000000, NULL),
   ('app:expired', 'holder', decode('01', 'hex'), 1767225600000, NULL),
-  ('app:released', '-', decode('', 'hex'), 0, NULL),
+  ('app:released', '-', decode('', 'hex'), -1767225600000, NULL),
   ('app:never-held', 'holder', decode('01', 'hex'), -30000, 'gone');

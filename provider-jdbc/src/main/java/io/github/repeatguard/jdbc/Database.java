@@ -6,13 +6,13 @@ import io.github.repeatguard.spi.StoreException;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.regex.Pattern;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.JdbiException;
@@ -27,10 +27,13 @@ final class Database {
   /** Fits any socket's send buffer. A longer write can block, and no driver times that out. */
   private static final int SAFE_WRITE_BYTES = 8 * 1024;
 
-  /** An interrupt during file I/O closes such a database, for every user of it in this JVM. */
-  private static final Pattern H2_IN_A_FILE = Pattern.compile("jdbc:h2:(?!mem:|tcp:|ssl:)");
-
-  private record Server(Table table, boolean fearsInterrupts) {}
+  /**
+   * What the first connection showed.
+   *
+   * @param embedded whether it runs on the calling thread. An interrupt there can close its file,
+   *     or break off a commit, for every user of it in this JVM.
+   */
+  private record Server(Table table, boolean embedded) {}
 
   private final Pool pool;
   private final TableName name;
@@ -72,9 +75,9 @@ final class Database {
     }
   }
 
-  /** Deletes some expired rows, and returns how many it found. */
-  int purge() {
-    return run(Dialect::purge, () -> false, false);
+  /** See {@link Dialect#purge}. */
+  Collection<Long> purge(long from) {
+    return run((dialect, handle) -> dialect.purge(handle, from), () -> false, false);
   }
 
   String whyStalled() {
@@ -100,7 +103,7 @@ final class Database {
   private <T> T run(Work<T> work, BooleanSupplier abandoned, boolean mayBlock) {
     Job<T> job = new Job<>(work, abandoned);
     Server known = server;
-    return known == null || known.fearsInterrupts() || mayBlock
+    return known == null || known.embedded() || mayBlock
         ? shelter.run(job.deadline, job::run)
         : job.run();
   }
@@ -109,8 +112,8 @@ final class Database {
     Server known = server;
     if (known == null) {
       DatabaseMetaData about = connection.getMetaData();
-      boolean inAFile = H2_IN_A_FILE.matcher(String.valueOf(about.getURL())).lookingAt();
-      known = new Server(new Table(Dialect.of(about, name)), inAFile);
+      boolean embedded = JdbcUrl.isEmbedded(String.valueOf(about.getURL()));
+      known = new Server(new Table(Dialect.of(about, name)), embedded);
       server = known;
     }
     return known.table();
@@ -138,7 +141,7 @@ final class Database {
       try {
         for (int tries = 1; ; tries++) {
           try {
-            return tryOnce();
+            return tryOnce(tries > 1);
           } catch (SQLException e) {
             Fault fault = Fault.of(e);
             if (!((fault == Fault.CONFLICT || fault == Fault.CONNECTION) && mayRetry())) {
@@ -168,11 +171,11 @@ final class Database {
       return !closed && !abandoned.getAsBoolean();
     }
 
-    private T tryOnce() throws SQLException {
+    private T tryOnce(boolean again) throws SQLException {
       try (Handle handle = open()) {
         Connection connection = handle.getConnection();
         try (Settings settings = new Settings(connection)) {
-          if (!isWanted()) {
+          if (!isWanted() || (again && !deadline.allowsRetry())) {
             throw new StoreException("a connection came too late. " + pool.whyNoConnection());
           }
           settings.timeOutAfter(deadline.millisLeft());

@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The time that one piece of work may take. Its last try starts within 4 s, gets a connection
- * within 3 s (4 s if one is being validated), and waits for an answer until 8 s have passed.
+ * The time that one piece of work may take. No retry is sent after 4 s, so neither a wait for a
+ * connection nor one for an answer can last past 10 s.
  */
 final class Deadline {
   static final Duration FOR_CONNECTION = Duration.ofSeconds(3);
@@ -22,9 +22,8 @@ final class Deadline {
     return elapsedMillis() < RETRY_MILLIS;
   }
 
-  /** Never zero, which would mean no limit. */
-  int millisLeft() {
-    return (int) Math.max(500, TOTAL_MILLIS - elapsedMillis());
+  long millisLeft() {
+    return TOTAL_MILLIS - elapsedMillis();
   }
 
   private long elapsedMillis() {

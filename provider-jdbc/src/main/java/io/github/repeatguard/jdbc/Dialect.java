@@ -5,11 +5,13 @@ import io.github.repeatguard.spi.StoreException;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.SqlStatement;
 import org.jdbi.v3.core.statement.StatementContext;
@@ -18,9 +20,10 @@ import org.jdbi.v3.core.statement.StatementContext;
  * The SQL of one database for one table.
  *
  * <p>Every command is a {@link Proposal} to one upsert, which locks the key's row and then decides.
- * A command that meets an expired row sets its expiry to zero. So a slow renewal that read the
- * clock in time cannot revive an entry that another call has seen as expired, and after the upsert
- * a row is live just if its expiry is positive.
+ * A release, and any command that meets an expired row, marks the row as free: it sets the expiry
+ * to minus the time. So a slow renewal that read the clock in time cannot revive an entry that
+ * another call has seen as expired, and after the upsert a row is live just if its expiry is
+ * positive.
  *
  * <p>In templates, {@code {table}} is the table, {@code {now}} the statement's start in epoch
  * milliseconds, {@code e} the existing row and {@code p} the proposed one.
@@ -74,17 +77,22 @@ abstract class Dialect {
   /** Applies the rows in their order and commits. Returns the live entries of their keys. */
   abstract Map<String, Entry> upsert(Handle handle, List<Proposal> rows) throws SQLException;
 
-  /** Deletes some expired rows, and returns how many it found. */
-  int purge(Handle handle) throws SQLException {
-    List<String> keys = handle.createQuery(sql(expiredKeys())).mapTo(String.class).list();
-    if (!keys.isEmpty()) {
+  /** Deletes the first expired rows from an expiry on, and returns the expiries that it found. */
+  Collection<Long> purge(Handle handle, long from) throws SQLException {
+    Map<String, Long> expired =
+        handle
+            .createQuery(sql("SELECT entry_key, expires_at " + firstExpired("?")))
+            .bind(0, from)
+            .map((row, context) -> Map.entry(row.getString(1), row.getLong(2)))
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    if (!expired.isEmpty()) {
       // The sum rules out the expiry index, so rows are locked in key order, as batches lock them.
       String delete =
           "DELETE FROM {table} WHERE entry_key IN (%s) AND expires_at + 0 < {now}"
-              .formatted(repeat("?", keys.size()));
-      bind(handle.createUpdate(sql(delete)), keys.toArray()).execute();
+              .formatted(repeat("?", expired.size()));
+      bind(handle.createUpdate(sql(delete)), expired.keySet().toArray()).execute();
     }
-    return keys.size();
+    return expired.values();
   }
 
   final String sql(String template) {
@@ -94,9 +102,9 @@ abstract class Dialect {
         .replace("{now}", now);
   }
 
-  final String expiredKeys() {
-    return "SELECT entry_key FROM {table} WHERE expires_at < {now} ORDER BY expires_at "
-        + firstRows(PURGE_STEP);
+  final String firstExpired(String from) {
+    return "FROM {table} WHERE expires_at >= %s AND expires_at < {now} ORDER BY expires_at %s"
+        .formatted(from, firstRows(PURGE_STEP));
   }
 
   String firstRows(int count) {
@@ -114,9 +122,11 @@ abstract class Dialect {
     token = CASE WHEN %1$s THEN p.token ELSE e.token END,
     payload = CASE WHEN %1$s THEN p.payload ELSE e.payload END,
     expires_at = CASE
-      WHEN %1$s THEN
-        CASE WHEN p.expires_at < 0 THEN {now} - p.expires_at WHEN p.expires_at > 0 THEN %2$s ELSE 0 END
-      WHEN e.expires_at < {now} THEN 0
+      WHEN %1$s THEN CASE
+        WHEN p.expires_at > 0 THEN %2$s
+        WHEN p.expires_at < 0 THEN {now} - p.expires_at
+        ELSE -{now} END
+      WHEN e.expires_at < {now} THEN -{now}
       ELSE e.expires_at END
     """
         .formatted(applies, acquiredUntil);

@@ -20,7 +20,7 @@ final class JdbcUrl {
   private static final Pattern START =
       Pattern.compile("(?is)jdbc:\\s*(h2|postgresql|mariadb|mysql)\\s*:(.*)");
   private static final Pattern H2_MODE = Pattern.compile("(?i)(mem|file|tcp|ssl):");
-  private static final Pattern H2_NOT_EMBEDDED = Pattern.compile("jdbc:h2:(tcp|ssl):");
+  private static final Pattern EMBEDDED = Pattern.compile("jdbc:h2:(?!tcp:|ssl:)");
   private static final Pattern SERVER = Pattern.compile("(?s)([A-Za-z:-]*//)(?:(.*)@)?([^/]*)(.*)");
   private static final Pattern HOST =
       Pattern.compile("(?:\\[[\\w:.%]+]|[\\w.-]+)(?::(?<port>\\d{1,5}))?");
@@ -71,8 +71,8 @@ final class JdbcUrl {
     return table;
   }
 
-  boolean isEmbedded() {
-    return vendor == Vendor.H2 && !H2_NOT_EMBEDDED.matcher(address).lookingAt();
+  static boolean isEmbedded(String address) {
+    return EMBEDDED.matcher(address).lookingAt();
   }
 
   void set(String option, String value) {

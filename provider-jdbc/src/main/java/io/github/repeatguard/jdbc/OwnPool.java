@@ -23,7 +23,7 @@ final class OwnPool implements Pool {
     config.setInitializationFailTimeout(-1);
     config.setConnectionTimeout(Deadline.FOR_CONNECTION.toMillis());
     config.setValidationTimeout(Duration.ofSeconds(1).toMillis());
-    if (url.isEmbedded()) {
+    if (JdbcUrl.isEmbedded(url.address())) {
       // An embedded database closes with its last connection, and one in memory is then gone.
       config.setMaxLifetime(0);
     }

@@ -1,8 +1,10 @@
 package io.github.repeatguard.jdbc;
 
 import io.github.repeatguard.spi.Entry;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jdbi.v3.core.Handle;
@@ -29,11 +31,6 @@ final class PostgresDialect extends Dialect {
                   COLUMNS,
                   assignments(APPLIES, "p.expires_at").replace("p.", "excluded."),
                   COLUMNS));
-
-  private final String purge =
-      sql(
-          "DELETE FROM {table} WHERE entry_key = ANY (ARRAY(%s FOR UPDATE SKIP LOCKED))"
-              .formatted(expiredKeys()));
 
   PostgresDialect(TableName table) {
     super(table, "CAST(date_part('epoch', statement_timestamp()) * 1000 AS bigint)");
@@ -67,9 +64,22 @@ final class PostgresDialect extends Dialect {
 
   /** Never waits for a lock. A plain statement is planned for the table's size of the moment. */
   @Override
-  int purge(Handle handle) throws SQLException {
-    try (Statement statement = handle.getConnection().createStatement()) {
-      return statement.executeUpdate(purge);
+  List<Long> purge(Handle handle, long from) throws SQLException {
+    // Partitions share row addresses, so the expiry is checked again, without its index.
+    String delete =
+        """
+        DELETE FROM {table}
+        WHERE ctid = ANY (ARRAY(SELECT ctid %s FOR UPDATE SKIP LOCKED)) AND expires_at + 0 < {now}
+        RETURNING expires_at
+        """
+            .formatted(firstExpired(Long.toString(from)));
+    try (Statement statement = handle.getConnection().createStatement();
+        ResultSet rows = statement.executeQuery(sql(delete))) {
+      List<Long> expiries = new ArrayList<>();
+      while (rows.next()) {
+        expiries.add(rows.getLong(1));
+      }
+      return expiries;
     }
   }
 }

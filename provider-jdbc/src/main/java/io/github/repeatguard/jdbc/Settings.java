@@ -20,10 +20,11 @@ final class Settings implements AutoCloseable {
   }
 
   /** A thread that reads a socket ignores interrupts, so only this frees it from a silent store. */
-  void timeOutAfter(int millis) throws SQLException {
+  void timeOutAfter(long millis) throws SQLException {
     try {
       int before = connection.getNetworkTimeout();
-      connection.setNetworkTimeout(Runnable::run, millis);
+      // Zero would mean no limit.
+      connection.setNetworkTimeout(Runnable::run, (int) Math.max(1, millis));
       timeout = before;
     } catch (SQLFeatureNotSupportedException e) {
       // Callers still have their own deadline.

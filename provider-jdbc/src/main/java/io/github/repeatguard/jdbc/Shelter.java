@@ -38,9 +38,6 @@ final class Shelter {
           return task.get(deadline.millisLeft(), MILLISECONDS);
         } catch (InterruptedException e) {
           interrupted = true;
-          if (threads.isShutdown()) {
-            throw new StoreException("the provider is closed");
-          }
         }
       }
     } catch (ExecutionException e) {

@@ -112,7 +112,7 @@ class EmbeddedH2Test {
       assertThat(provider.replace("key", "a", entry("b"), LONG)).isTrue();
       provider.release("key", "b");
       assertThat(provider.read("key")).isEmpty();
-      assertThat(purger.purge()).isOne();
+      assertThat(purger.purge(Purge.EARLIEST)).hasSize(1);
     } finally {
       purger.close();
     }

@@ -26,7 +26,7 @@ class PurgeTest {
       provider.acquire("live", entry("a"), LONG);
     }
 
-    assertThat(database.purge()).isEqualTo(Dialect.PURGE_STEP);
+    assertThat(database.purge(Purge.EARLIEST)).hasSize(Dialect.PURGE_STEP);
     assertThat(table.count("token = 'old'")).isEqualTo(4096 - Dialect.PURGE_STEP);
     new Purge(database).run();
     assertThat(table.count("token = 'old'")).isZero();
@@ -55,13 +55,14 @@ class PurgeTest {
   private TestTable withExpiredRows(Store store, int doublings) {
     TestTable table = TestTable.on(store);
     database = TestTable.database(table.url());
-    assertThat(database.purge()).isZero();
+    assertThat(database.purge(Purge.EARLIEST)).isEmpty();
     String insert = "INSERT INTO {table} (" + Dialect.COLUMNS + ") ";
     StringBuilder script = new StringBuilder(insert + "VALUES ('k', 'old', '', 1);\n");
     for (int i = 0; i < doublings; i++) {
       script.append(insert);
       script.append(
-          "SELECT CONCAT(entry_key, '-%d'), token, payload, 1 FROM {table};\n".formatted(i));
+          "SELECT CONCAT(entry_key, '-%d'), token, payload, expires_at + %d FROM {table};\n"
+              .formatted(i, i % 3));
     }
     table.execute(script.toString());
     return table;
