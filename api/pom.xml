@@ -14,6 +14,7 @@
   <description>The guard, its keys and the provider interface, on the JDK alone.</description>
 
   <properties>
+    <module.name>io.github.repeatguard</module.name>
     <!-- Lincheck attaches an agent. The tests cause warnings on purpose, by the thousand. -->
     <test.jvm.options>-XX:+EnableDynamicAgentLoading -Dlincheck.logLevel=ERROR -Djava.util.logging.config.file=${project.basedir}/src/test/resources/logging.properties</test.jvm.options>
   </properties>
@@ -38,4 +39,20 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- For the tests, which use more of the JDK than the module does. -->
+          <useModulePath>false</useModulePath>
+          <compilerArgs combine.children="append">
+            <!-- It asks for "requires transitive org.jspecify", which every user would then need. -->
+            <arg>-Xlint:-exports</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
