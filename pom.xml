@@ -17,6 +17,8 @@
     <module>examples</module>
     <module>test-support</module>
     <module>provider-jdbc</module>
+    <module>provider-zookeeper</module>
+    <module>provider-hazelcast</module>
   </modules>
 
   <properties>

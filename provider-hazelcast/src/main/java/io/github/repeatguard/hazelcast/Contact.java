@@ -1,0 +1,146 @@
+package io.github.repeatguard.hazelcast;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.hazelcast.client.HazelcastClientOfflineException;
+import com.hazelcast.core.HazelcastInstance;
+import io.github.repeatguard.spi.StoreException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What must happen before the first command: the map's settings are checked, and its index, its
+ * schema and the clock are set up. Hazelcast does those with no time-out, so they run on a thread
+ * of their own, for which callers wait until their deadline.
+ */
+final class Contact {
+  private static final long OFFLINE_PAUSE_MILLIS = 20;
+
+  private final HazelcastInstance hazelcast;
+  private final String map;
+  private final Wire wire;
+  private final boolean acceptUnsafeMap;
+  private final ExecutorService thread = Executors.newSingleThreadExecutor(Contact::daemon);
+
+  private volatile @Nullable ClusterClock ready;
+
+  /** Guarded by this. */
+  private @Nullable Future<ClusterClock> attempt;
+
+  /** Only {@link #thread} touches it. */
+  private @Nullable ClusterClock clock;
+
+  Contact(HazelcastInstance hazelcast, String map, Wire wire, boolean acceptUnsafeMap) {
+    this.hazelcast = hazelcast;
+    this.map = map;
+    this.wire = wire;
+    this.acceptUnsafeMap = acceptUnsafeMap;
+  }
+
+  /** Starts to make contact. If that fails, the first caller tries again and learns why. */
+  void begin(long deadline) {
+    Future<?> unused = attempt(deadline);
+  }
+
+  /** Returns at once if contact has been made. */
+  ClusterClock await(long deadline) throws Exception {
+    ClusterClock made = ready;
+    return made != null ? made : renew(deadline);
+  }
+
+  /** Makes contact again, since a cluster that has restarted may have other settings. */
+  ClusterClock renew(long deadline) throws Exception {
+    while (true) {
+      try {
+        return attempt(deadline).get(deadline - System.nanoTime(), NANOSECONDS);
+      } catch (ExecutionException e) {
+        if (e.getCause() instanceof StoreException refusal) {
+          throw refusal;
+        }
+        if (!(e.getCause() instanceof HazelcastClientOfflineException)) {
+          throw e;
+        }
+        if (System.nanoTime() - deadline >= 0) {
+          throw new TimeoutException("not connected");
+        }
+        Thread.sleep(OFFLINE_PAUSE_MILLIS);
+      }
+    }
+  }
+
+  void close() {
+    // An instance that has shut down throws, but has no listener left either.
+    Future<?> unused = thread.submit(this::closeClock);
+    thread.shutdown();
+    try {
+      thread.awaitTermination(1, SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      thread.shutdownNow();
+    }
+  }
+
+  private synchronized Future<ClusterClock> attempt(long deadline) {
+    if (attempt == null || attempt.isDone()) {
+      attempt = thread.submit(() -> make(deadline));
+    }
+    return attempt;
+  }
+
+  private ClusterClock make(long deadline) throws Exception {
+    // This comes first because it needs a connection, without which no member would be checked.
+    if (clock == null) {
+      clock = new ClusterClock(hazelcast);
+    }
+    if (!acceptUnsafeMap) {
+      checkSettings(deadline);
+    }
+    if (ready == null) {
+      new Records(wire.serialization()).publishSchema();
+      Records.index(hazelcast.getMap(map));
+      clock.probe(deadline); // The first caller may be a listener that holds up its own echo.
+      ready = clock;
+    }
+    return clock;
+  }
+
+  private void checkSettings(long deadline) throws Exception {
+    try {
+      for (MapSettings settings : wire.remoteSettings(deadline)) {
+        settings.refusal(map).ifPresent(this::refuse);
+      }
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof SecurityException) {
+        refuse(
+            ("The members do not let this client read the settings of the map '%s'. Add its address"
+                    + " to the trusted-interfaces of management-center, or check them yourself and"
+                    + " %s.")
+                .formatted(map, MapSettings.HOW_TO_ACCEPT));
+      }
+      throw e;
+    }
+  }
+
+  private void refuse(String reason) {
+    ready = null;
+    throw new StoreException(reason);
+  }
+
+  private void closeClock() {
+    if (clock != null) {
+      clock.close();
+    }
+  }
+
+  private static Thread daemon(Runnable task) {
+    Thread thread = new Thread(task, "repeatguard-hazelcast-contact");
+    thread.setDaemon(true);
+    return thread;
+  }
+}

@@ -1,0 +1,103 @@
+package io.github.repeatguard.hazelcast;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
+import io.github.repeatguard.spi.Entry;
+import io.github.repeatguard.spi.LockProvider;
+import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.testsupport.Loopback;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class HazelcastClusterTest {
+  private static final Duration HOUR = Duration.ofHours(1);
+  private static final Entry A = new Entry("a", new byte[] {1});
+  private static final Entry B = new Entry("b", new byte[] {2});
+
+  private final Clusters clusters = new Clusters();
+  private final int port = Loopback.freePort();
+
+  @AfterEach
+  void close() {
+    clusters.close();
+  }
+
+  @Test
+  void clientsThatStartedFirstWorkAgainAfterTheWholeClusterRestarts() {
+    LockProvider owning = clusters.provider(Clusters.url(port));
+    HazelcastInstance member = clusters.member(port, config -> {});
+    LockProvider borrowing =
+        clusters.provider(HazelcastLockProvider.of(clusters.client(port, config -> {})));
+    eventually(() -> owning.acquire("key", A, HOUR).equals(A));
+    assertThat(borrowing.read("key")).contains(A);
+
+    member.getLifecycleService().terminate();
+    HazelcastInstance restarted = clusters.member(port, config -> {});
+
+    eventually(() -> borrowing.acquire("key", B, HOUR).equals(B));
+    eventually(() -> !owning.replace("key", "a", A, HOUR));
+    assertThat(owning.acquire("short", A, Duration.ofMillis(1))).isEqualTo(A);
+    eventually(() -> !restarted.getMap("repeatguard").containsKey("short"));
+    assertThat(restarted.getMap("repeatguard").getLocalMapStats().getIndexStats()).hasSize(1);
+    assertThat(owning.read("key")).contains(B);
+  }
+
+  @Test
+  void entriesSurviveAMemberThatIsKilled() {
+    int second = Loopback.freePort();
+    HazelcastInstance doomed = clusters.member(port, config -> {}, port, second);
+    HazelcastInstance survivor = clusters.member(second, config -> {}, port, second);
+    LockProvider client = clusters.provider(Clusters.url(port));
+    LockProvider embedded = clusters.provider(HazelcastLockProvider.of(survivor));
+    eventually(() -> survivor.getCluster().getMembers().size() == 2);
+    List<String> keys = IntStream.range(0, 100).mapToObj(i -> "key" + i).toList();
+    for (String key : keys) {
+      assertThat(embedded.acquire(key, A, HOUR)).isEqualTo(A);
+      assertThat(client.acquire(key, B, HOUR)).isEqualTo(A);
+      assertThat((key.endsWith("0") ? client : embedded).replace(key, "a", B, HOUR)).isTrue();
+    }
+
+    doomed.getLifecycleService().terminate();
+
+    eventually(() -> keys.stream().allMatch(key -> client.acquire(key, A, HOUR).equals(B)));
+    assertThat(keys).allMatch(key -> embedded.replace(key, "b", A, HOUR));
+  }
+
+  @Test
+  void aListenerOnTheOnlyEventThreadCanCallTheProvider() throws Exception {
+    HazelcastInstance member =
+        clusters.member(port, config -> config.setProperty("hazelcast.event.thread.count", "1"));
+    HazelcastInstance client =
+        clusters.client(
+            port, config -> config.setProperty("hazelcast.client.event.thread.count", "1"));
+    for (HazelcastInstance hazelcast : List.of(member, client)) {
+      String key = hazelcast == member ? "member" : "client";
+      LockProvider provider = clusters.provider(HazelcastLockProvider.of(hazelcast));
+      provider.acquire(key, A, HOUR);
+      Thread.sleep(1100); // The provider's reading of the clock is good for a second.
+      FutureTask<Boolean> work = new FutureTask<>(() -> provider.replace(key, "a", B, HOUR));
+      hazelcast.getTopic(key).addMessageListener(message -> work.run());
+
+      long before = System.currentTimeMillis();
+      hazelcast.getTopic(key).publish("order");
+
+      assertThat(work.get(30, SECONDS)).isTrue();
+      GenericRecord record = (GenericRecord) member.getMap("repeatguard").get(key);
+      assertThat(record.getInt64("expiresAt") - HOUR.toMillis())
+          .isBetween(before, System.currentTimeMillis() + 250);
+    }
+  }
+
+  private static void eventually(Callable<Boolean> condition) {
+    await().atMost(60, SECONDS).ignoreException(StoreException.class).until(condition);
+  }
+}
