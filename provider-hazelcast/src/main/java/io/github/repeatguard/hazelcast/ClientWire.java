@@ -1,5 +1,6 @@
 package io.github.repeatguard.hazelcast;
 
+import com.hazelcast.client.HazelcastClientOfflineException;
 import com.hazelcast.client.impl.clientside.HazelcastClientInstanceImpl;
 import com.hazelcast.client.impl.clientside.HazelcastClientProxy;
 import com.hazelcast.client.impl.protocol.ClientMessage;
@@ -83,6 +84,9 @@ final class ClientWire implements Wire {
       ClientInvocation invocation = new ClientInvocation(client, request, map, member.getUuid());
       MapConfig config = send(invocation, this::decodeConfig).await(deadline);
       all.add(new MapSettings("the member at " + member.getAddress(), config));
+    }
+    if (all.isEmpty()) {
+      throw new HazelcastClientOfflineException(); // It has not been told of any member yet.
     }
     return all;
   }

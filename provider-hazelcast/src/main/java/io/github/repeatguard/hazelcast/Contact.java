@@ -94,7 +94,6 @@ final class Contact {
   }
 
   private ClusterClock make(long deadline) throws Exception {
-    // This comes first because it needs a connection, without which no member would be checked.
     if (clock == null) {
       clock = new ClusterClock(hazelcast);
     }

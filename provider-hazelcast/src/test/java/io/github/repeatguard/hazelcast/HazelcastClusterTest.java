@@ -2,6 +2,7 @@ package io.github.repeatguard.hazelcast;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.hazelcast.core.HazelcastInstance;
@@ -49,6 +50,23 @@ class HazelcastClusterTest {
     eventually(() -> !restarted.getMap("repeatguard").containsKey("short"));
     assertThat(restarted.getMap("repeatguard").getLocalMapStats().getIndexStats()).hasSize(1);
     assertThat(owning.read("key")).contains(B);
+  }
+
+  @Test
+  void aClusterThatRestartsWithUnsafeSettingsIsRefused() {
+    HazelcastInstance member = clusters.member(port, config -> {});
+    LockProvider provider = clusters.provider(Clusters.url(port));
+    eventually(() -> provider.read("key").isEmpty());
+
+    member.getLifecycleService().terminate();
+    clusters.member(port, config -> config.getMapConfig("default").setMaxIdleSeconds(600));
+
+    await()
+        .atMost(60, SECONDS)
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(() -> provider.read("key"))
+                    .hasMessageContaining("max-idle-seconds 0"));
   }
 
   @Test
