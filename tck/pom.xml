@@ -13,6 +13,10 @@
   <name>RepeatGuard TCK</name>
   <description>Checks a provider against the contract, with outages, killed processes and skewed clocks.</description>
 
+  <properties>
+    <module.name>io.github.repeatguard.tck</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.repeatguard</groupId>

@@ -22,7 +22,18 @@ record Check(Rule rule, String title, Pace pace, Body body) {
   }
 
   static List<Check> of(Set<Rule> rules) {
-    return Stream.of(AcquireChecks.all(), ReplaceChecks.all(), ValueChecks.all())
+    return Stream.of(
+            AcquireChecks.all(),
+            OrderChecks.all(),
+            ReplaceChecks.all(),
+            ExpiryChecks.all(),
+            ClientChecks.all(),
+            ValueChecks.all(),
+            OutageChecks.all(),
+            LostReplyChecks.all(),
+            ThreadChecks.all(),
+            HoldScenarios.all(),
+            RepeatScenarios.all())
         .flatMap(List::stream)
         .filter(check -> rules.contains(check.rule))
         .sorted(Comparator.comparing(Check::rule))

@@ -22,12 +22,20 @@ record Lifetime(Trial trial, String key, long sent, long returned, Duration ttl)
 
   /** Returns the moment before which the entry must be live. */
   long liveUntil() {
+    return liveUntil(sent, ttl);
+  }
+
+  static long liveUntil(long sent, Duration ttl) {
     return sent + ttl.toNanos() - GRAIN;
   }
 
   /** Returns the moment after which no call may see the entry. */
   long goneBy() {
-    return returned + ttl.toNanos() + trial.subject().expirySlack().toNanos() + GRAIN;
+    return goneBy(returned, ttl.plus(trial.subject().expirySlack()));
+  }
+
+  static long goneBy(long returned, Duration ttlAndSlack) {
+    return returned + ttlAndSlack.toNanos() + GRAIN;
   }
 
   /** Returns a call that was meant to meet the live entry, if it surely did. */

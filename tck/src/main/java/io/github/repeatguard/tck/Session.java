@@ -198,7 +198,7 @@ final class Session {
     String detail =
         thrown instanceof Violation violation
             ? violation.getMessage() + trial.transcript(violation.key)
-            : "a call failed on a healthy store: " + thrown;
+            : "while the store was healthy, the case ended with " + thrown;
     return new Verdict(check, Status.FAILED, detail, thrown);
   }
 }

@@ -21,12 +21,17 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** One try at a case: its own keys, the calls that it made, and what it must close. */
 final class Trial {
   private static final System.Logger LOG = System.getLogger("io.github.repeatguard.tck");
   private static final int CALLS_SHOWN = 12;
+
+  /** Ends a guard's loop that waits for a write which the provider never makes. */
+  private static final int MOST_CALLS = 20_000;
 
   interface Task<T> {
     T run(int index) throws Exception;
@@ -41,6 +46,7 @@ final class Trial {
   private final int earlierTrials;
   private final long began = Time.now();
   private final AtomicInteger keys = new AtomicInteger();
+  private final AtomicInteger callCount = new AtomicInteger();
   private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
   private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();
 
@@ -155,7 +161,22 @@ final class Trial {
     }
   }
 
+  /** Like {@link #result(Future)}, for a task that has hung if it outlasts {@code deadline}. */
+  static <T> T result(Future<T> future, long deadline, String hung) throws Exception {
+    try {
+      future.get(deadline - Time.now(), TimeUnit.NANOSECONDS);
+    } catch (TimeoutException e) {
+      throw new Violation(hung);
+    } catch (ExecutionException e) {
+      // Unwrapped below.
+    }
+    return result(future);
+  }
+
   void record(Call call, boolean mayFail) {
+    if (callCount.incrementAndGet() > MOST_CALLS) {
+      throw call.violation("and after " + MOST_CALLS + " calls the case is getting nowhere");
+    }
     calls.add(call);
     if (!mayFail) {
       session.noteSpeed(call);

@@ -1,5 +1,7 @@
 package io.github.repeatguard.tck;
 
+import java.util.function.Supplier;
+
 /** An observation that no delay can explain, so the rule is broken. */
 final class Violation extends RuntimeException {
   private static final long serialVersionUID = 1L;
@@ -14,6 +16,23 @@ final class Violation extends RuntimeException {
 
   Violation(String seen) {
     this("", seen);
+  }
+
+  static void unlessEqual(Object expected, Object seen, String done) {
+    unless(expected.equals(seen), done + " gave " + seen + ", but must give " + expected);
+  }
+
+  static void unlessThrows(Class<? extends RuntimeException> type, Supplier<?> call, String done) {
+    Object seen;
+    try {
+      seen = call.get();
+    } catch (RuntimeException e) {
+      if (type.isInstance(e)) {
+        return;
+      }
+      throw e;
+    }
+    throw new Violation(done + " gave " + seen + ", but must throw " + type.getSimpleName());
   }
 
   static void unless(boolean holds, String seen) {

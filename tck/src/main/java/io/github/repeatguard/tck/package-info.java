@@ -1,6 +1,7 @@
 /**
  * Checks a provider against the contract. Subclass {@link
- * io.github.repeatguard.tck.LockProviderTck} in a build, or give {@code TckRunner} a URL.
+ * io.github.repeatguard.tck.LockProviderTck} in a build, or give {@link
+ * io.github.repeatguard.tck.TckRunner} a URL.
  */
 @NullMarked
 package io.github.repeatguard.tck;

@@ -1,0 +1,71 @@
+package io.github.repeatguard.tck;
+
+import io.github.repeatguard.spi.Entry;
+import io.github.repeatguard.spi.LockProvider;
+import io.github.repeatguard.tck.ToyStore.Request;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Every hook, for one provider of a toy store. */
+class ToyTck extends LockProviderTck {
+  private final ToyStore store;
+  private final String flaw;
+
+  ToyTck(ToyStore store, String flaw) {
+    this.store = store;
+    this.flaw = flaw;
+  }
+
+  @Override
+  protected LockProvider newProvider() {
+    return new ToyFactory().create(store.url(flaw));
+  }
+
+  @Override
+  protected Optional<String> url() {
+    return Optional.of(store.url(flaw));
+  }
+
+  @Override
+  protected OptionalLong storedEntries(String keyPrefix) {
+    return OptionalLong.of(store.count(keyPrefix));
+  }
+
+  @Override
+  protected Optional<BorrowedClient> borrowedClient() {
+    Toy client = new Toy().connectTo(store.address());
+    return Optional.of(new BorrowedClient(() -> borrowing(client), client));
+  }
+
+  @Override
+  protected Optional<AutoCloseable> breakKey(String key) {
+    return Optional.of(store.breakKey(key));
+  }
+
+  @Override
+  protected Duration purgeTime() {
+    return Duration.ofSeconds(15);
+  }
+
+  @Override
+  protected boolean requireEveryRule() {
+    return true;
+  }
+
+  private Toy borrowing(Toy client) {
+    return new Toy() {
+      @Override
+      Entry exchange(Request request) {
+        return client.exchange(request);
+      }
+
+      @Override
+      public void close() {
+        if (flaw.equals(WrongInFailure.ClosesABorrowedClient.class.getSimpleName())) {
+          client.close();
+        }
+      }
+    };
+  }
+}
