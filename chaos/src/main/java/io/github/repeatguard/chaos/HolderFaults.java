@@ -1,0 +1,85 @@
+package io.github.repeatguard.chaos;
+
+import static io.github.repeatguard.chaos.Commands.ask;
+
+import io.github.repeatguard.testsupport.ChildJvm;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The two faults that may cause a double run on a sound store. Each strikes a holder of two keys:
+ * one that is open to the double run, and one that must be safe from it.
+ */
+final class HolderFaults {
+  static final String PAUSED = "holder paused past its lease";
+  static final String KILLED = "holder killed";
+
+  private final String store;
+  private final Ledger ledger;
+  private final ChildJvm successor;
+  private final int exposed;
+  private final int safe;
+  private final List<String> failures = new ArrayList<>();
+
+  /** Prepares for one fault. */
+  HolderFaults(String store, Ledger ledger, Traffic traffic, ChildJvm successor) {
+    this.store = store;
+    this.ledger = ledger;
+    this.successor = successor;
+    this.exposed = traffic.newOrder();
+    this.safe = traffic.newOrder();
+  }
+
+  /** The holder wakes and writes without looking at its lease, once with a fence and once not. */
+  Row pause(ChildJvm holder) throws IOException {
+    holdBoth(holder);
+    holder.pause();
+    long paused = System.nanoTime();
+    holdBoth(successor);
+    long waited = (System.nanoTime() - paused) / 1_000_000;
+    ask(successor, "charge", exposed);
+    expect("true", ask(successor, "charge-fenced", safe), "the fence refused the successor");
+
+    holder.resume();
+    ask(holder, "charge", exposed);
+    expect("false", ask(holder, "charge-fenced", safe), "the fence let the paused holder write");
+    for (int order : List.of(exposed, safe)) {
+      expect("false", ask(holder, "complete", order), "the paused holder was confirmed");
+      expect("true", ask(successor, "complete", order), "the successor lost its key");
+    }
+    Tally repeats = Tally.parse(ask(holder, "settle", exposed, safe + 1));
+    return row(PAUSED, new Tally(4, 0, 0, waited).plus(repeats), "a write with no fence");
+  }
+
+  /** The holder dies after one side effect and before the other. */
+  Row kill(ChildJvm holder) throws IOException {
+    holdBoth(holder);
+    ask(holder, "charge", exposed);
+    holder.kill();
+    Tally retries = Tally.parse(ask(successor, "settle", exposed, safe + 1));
+    return row(KILLED, new Tally(2, 0, 0, 0).plus(retries), "killed after its side effect");
+  }
+
+  private void holdBoth(ChildJvm worker) {
+    ask(worker, "hold", exposed);
+    ask(worker, "hold", safe);
+  }
+
+  private Row row(String fault, Tally tally, String cause) throws IOException {
+    Map<Integer, List<Ledger.Charge>> charges = ledger.charges();
+    int safeRuns = charges.getOrDefault(safe, List.of()).size();
+    int exposedRuns = charges.getOrDefault(exposed, List.of()).size();
+    expect(1, safeRuns, "the safe order ran " + safeRuns + " times");
+    expect(2, exposedRuns, "the exposed order ran " + exposedRuns + " times");
+    int extra = Math.max(0, safeRuns - 1) + Math.max(0, exposedRuns - 1);
+    return new Row(store, fault, tally, extra == 0 ? Map.of() : Map.of(cause, extra), failures);
+  }
+
+  private void expect(Object wanted, Object seen, String failure) {
+    if (!wanted.equals(seen)) {
+      failures.add(failure);
+    }
+  }
+}
