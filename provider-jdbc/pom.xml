@@ -14,6 +14,7 @@
   <description>Keeps RepeatGuard's entries in H2, PostgreSQL, MySQL or MariaDB.</description>
 
   <properties>
+    <module.name>io.github.repeatguard.jdbc</module.name>
     <test.jvm.options>-Djava.util.logging.config.file=src/test/resources/logging.properties</test.jvm.options>
   </properties>
 
