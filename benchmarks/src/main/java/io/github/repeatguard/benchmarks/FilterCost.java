@@ -1,0 +1,78 @@
+package io.github.repeatguard.benchmarks;
+
+import io.github.repeatguard.RepeatGuard;
+import io.github.repeatguard.servlet.RepeatGuardFilter;
+import java.lang.management.MemoryPoolMXBean;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The time and heap that the servlet filter adds to a request, on the in-memory provider. */
+final class FilterCost {
+  /** Less than the largest body, so that a filter that kept it would run out of memory. */
+  static final String HEAP = "-Xmx64m";
+
+  private static final int SMALL = 1000;
+
+  private final AtomicBoolean weigh = new AtomicBoolean();
+  private final AtomicLong heapInHandler = new AtomicLong();
+  private final Options options;
+
+  private FilterCost(Options options) {
+    this.options = options;
+  }
+
+  static void run(Bench bench) throws Exception {
+    FilterCost cost = new FilterCost(bench.options);
+    try (RepeatGuard guard = RepeatGuard.inMemory();
+        WebServer server = new WebServer(new RepeatGuardFilter(guard), cost::inHandler)) {
+      bench.results.save(cost.measure(server, "1 KB", SMALL, false));
+      bench.results.save(cost.measure(server, "1 MB", 1_000_000, false));
+      bench.results.save(cost.measure(server, "100 MB", 100_000_000, false));
+      // Last, since these responses stay in the in-memory store for a day.
+      bench.results.save(cost.measure(server, "1 KB with an Idempotency-Key", SMALL, true));
+    }
+  }
+
+  private void inHandler() {
+    if (weigh.get()) {
+      heapInHandler.set(Gauges.liveHeap());
+    }
+  }
+
+  private Row measure(WebServer server, String name, int bytes, boolean keyed) throws Exception {
+    long warmUpEnd = System.nanoTime() + options.warmUp().toNanos() / (bytes == SMALL ? 1 : 7);
+    for (int i = 0; i < 20_000 && System.nanoTime() < warmUpEnd; i++) {
+      server.post(WebServer.PLAIN, bytes, keyed);
+      server.post(WebServer.GUARDED, bytes, keyed);
+    }
+    Gauges.awaitCompilers(options.round());
+
+    List<long[]> pairs = new ArrayList<>();
+    long end = System.nanoTime() + options.round().toNanos() * options.rounds() / 2;
+    Gauges.heapPools().forEach(MemoryPoolMXBean::resetPeakUsage);
+    while (pairs.size() < options.rounds() || (pairs.size() < 5000 && System.nanoTime() < end)) {
+      long plain = server.post(WebServer.PLAIN, bytes, keyed);
+      pairs.add(new long[] {plain, server.post(WebServer.GUARDED, bytes, keyed)});
+    }
+    long peak = Gauges.heapPools().mapToLong(pool -> pool.getPeakUsage().getUsed()).sum();
+    double plain = Sample.median(pairs, pair -> (double) pair[0]);
+    double guarded = Sample.median(pairs, pair -> (double) pair[1]);
+
+    weigh.set(true);
+    server.post(WebServer.PLAIN, bytes, keyed);
+    long heapWithout = heapInHandler.get();
+    server.post(WebServer.GUARDED, bytes, keyed);
+    weigh.set(false);
+
+    Row row =
+        Row.of(Part.FILTER, name)
+            .with("Without", Units.time(plain))
+            .with("With", Units.time(guarded))
+            .with("Added", Units.time(guarded - plain))
+            .with("Live heap added", Units.bytes((double) (heapInHandler.get() - heapWithout)))
+            .with("Peak heap, garbage included", Units.bytes((double) peak));
+    return bytes == SMALL ? row.target("adds under 50 µs", guarded - plain < 50_000) : row;
+  }
+}

@@ -1,0 +1,48 @@
+package io.github.repeatguard.benchmarks;
+
+import java.util.Locale;
+
+/** The parts of the benchmark, in the order in which they run on a store. */
+enum Part {
+  RACE("Throughput"),
+  HOLD("Many keys held at once"),
+  HEAP("Heap over many calls"),
+  FEATURES("Cost of each feature"),
+  STARTUP("Start-up"),
+  FULL("A full store"),
+  KEYS("Keys"),
+  FILTER("The servlet filter");
+
+  final String title;
+
+  Part(String title) {
+    this.title = title;
+  }
+
+  boolean runsOn(Site site) {
+    return switch (this) {
+      case RACE, HOLD, FULL -> site != Site.MEMORY;
+      case HEAP, FEATURES -> site == Site.MEMORY || site == Site.REDIS;
+      case KEYS, FILTER -> site == Site.MEMORY;
+      case STARTUP -> true;
+    };
+  }
+
+  void run(Bench bench) throws Exception {
+    switch (this) {
+      case RACE -> Race.run(bench);
+      case HOLD -> Holding.run(bench);
+      case HEAP -> HeapGrowth.run(bench);
+      case FEATURES -> FeatureCost.run(bench);
+      case STARTUP -> StartUp.run(bench);
+      case FULL -> FullStore.run(bench);
+      case KEYS -> KeyCost.run(bench);
+      case FILTER -> FilterCost.run(bench);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}
