@@ -13,6 +13,7 @@
 
   <modules>
     <module>api</module>
+    <module>tck</module>
     <module>bom</module>
     <module>examples</module>
     <module>test-support</module>

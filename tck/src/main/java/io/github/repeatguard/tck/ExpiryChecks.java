@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** Rules 3.1, 3.2, 3.4 and 3.6. */
 final class ExpiryChecks {
-  private static final Duration FAR_AWAY = Duration.ofMillis(60);
+  private static final Duration FAR_AWAY = Duration.ofMillis(100);
   private static final int KEPT = 5;
 
   private ExpiryChecks() {}
@@ -87,13 +87,18 @@ final class ExpiryChecks {
   private static void slowRenewal(Trial t) throws Exception {
     Detour detour = Detour.open(t);
     detour.proxy().delay(FAR_AWAY);
-    for (int round = 0; round < 6; round++) {
-      Duration lead = FAR_AWAY.multipliedBy(round % 3).plus(FAR_AWAY.dividedBy(2));
-      renewBeforeExpiry(t, detour.client(), lead, Duration.ofMillis(5));
+    int inTime = 0;
+    for (int round = 0; inTime < 9; round++) {
+      if (round == 60) {
+        throw Inconclusive.missed("too few renewals set off before the TTL was over");
+      }
+      Duration lead = FAR_AWAY.multipliedBy(inTime % 3).plus(FAR_AWAY.dividedBy(2));
+      inTime += renewBeforeExpiry(t, detour.client(), lead, Duration.ofMillis(5)) ? 1 : 0;
     }
   }
 
-  private static void renewBeforeExpiry(Trial t, Client renewer, Duration lead, Duration pause)
+  /** Returns whether the renewal set off while the entry was surely live. */
+  private static boolean renewBeforeExpiry(Trial t, Client renewer, Duration lead, Duration pause)
       throws Exception {
     String key = t.key();
     Call write = t.a.hold(key, lead.plusMillis(100));
@@ -105,10 +110,11 @@ final class ExpiryChecks {
       expired = !t.b.sees(key, entry);
       Time.sleepUntil(Time.after(pause));
     }
-    Trial.result(renewal);
+    long sent = Trial.result(renewal).start();
     if (expired && t.b.sees(key, entry)) {
       throw new Violation(key, "a renewal brought back an entry that a read had seen as expired");
     }
+    return sent < Lifetime.of(t, write).liveUntil();
   }
 
   private static void shortest(Trial t) throws InterruptedException {

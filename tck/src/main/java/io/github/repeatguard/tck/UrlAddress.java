@@ -37,6 +37,7 @@ record UrlAddress(String before, InetSocketAddress address, String after) {
     return Optional.ofNullable(parts.group(6))
         .map(Integer::valueOf)
         .or(() -> Optional.ofNullable(USUAL_PORTS.get(store.toLowerCase(Locale.ROOT))))
+        .filter(port -> port <= 65_535)
         .map(port -> InetSocketAddress.createUnresolved(host, port))
         .map(address -> new UrlAddress(parts.group(1), address, parts.group(7)));
   }

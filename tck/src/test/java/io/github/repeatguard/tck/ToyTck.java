@@ -7,14 +7,18 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Every hook, for one provider of a toy store. */
-class ToyTck extends LockProviderTck {
+/** Every hook, for one provider of a toy store. It is abstract so that JUnit does not run it. */
+abstract class ToyTck extends LockProviderTck {
   private final ToyStore store;
   private final String flaw;
 
   ToyTck(ToyStore store, String flaw) {
     this.store = store;
     this.flaw = flaw;
+  }
+
+  static ToyTck of(ToyStore store, String flaw) {
+    return new ToyTck(store, flaw) {};
   }
 
   @Override

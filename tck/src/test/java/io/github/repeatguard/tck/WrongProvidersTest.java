@@ -62,7 +62,7 @@ class WrongProvidersTest {
 
   private static Report soundPasses() throws Exception {
     try (ToyStore store = new ToyStore()) {
-      Report report = Session.run(new ToyTck(store, ""), Rule.select(""));
+      Report report = Session.run(ToyTck.of(store, ""), Rule.select(""));
       assertThat(report.verdicts()).as("%s", report).noneMatch(verdict -> verdict.fails(true));
       assertThat(store.count("")).as("keys").isPositive().isEqualTo(store.count("tck-"));
       assertThat(store.latestExpiry() - System.currentTimeMillis())
@@ -89,7 +89,7 @@ class WrongProvidersTest {
 
   private static Report caught(Class<?> type, Rule rule) throws Exception {
     try (ToyStore store = new ToyStore()) {
-      Report report = Session.run(new ToyTck(store, type.getSimpleName()), Set.of(rule));
+      Report report = Session.run(ToyTck.of(store, type.getSimpleName()), Set.of(rule));
       String title = breaks(type).in();
       assertThat(report.verdicts())
           .as("%s%n%s", type.getSimpleName(), report)
@@ -99,7 +99,6 @@ class WrongProvidersTest {
               verdict ->
                   assertThat(verdict.cause())
                       .isInstanceOfAny(Violation.class, Inconclusive.class, StoreException.class));
-      if (Boolean.getBoolean("show")) System.out.println(type.getSimpleName() + " " + report);
       return report;
     }
   }

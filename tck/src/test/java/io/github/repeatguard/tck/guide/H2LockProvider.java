@@ -66,16 +66,12 @@ public final class H2LockProvider implements LockProvider {
   }
 
   private void sweep() { // rule 3.6
-    var unused =
-        runAsync(() -> sql(PURGE), delayedExecutor(10, SECONDS))
-            .whenComplete(
-                (done, failure) -> {
-                  if (!closed) sweep();
-                });
+    if (closed) return;
+    delayedExecutor(10, SECONDS).execute(this::sweep);
+    var unused = runAsync(() -> sql(PURGE)); // if it fails, the next sweep makes up for it
   }
 
   private Optional<Entry> sql(String text, Object... values) {
-    if (closed) throw new StoreException("This provider is closed");
     Connection db = idle.poll();
     try {
       db = db != null ? db : DriverManager.getConnection(url);
@@ -89,7 +85,8 @@ public final class H2LockProvider implements LockProvider {
       } catch (SQLIntegrityConstraintViolationException taken) {
         // The insert lost a race.
       }
-      idle.add(db);
+      if (closed) db.close();
+      else idle.add(db);
       return row;
     } catch (SQLException e) {
       JdbcUtils.closeSilently(db); // rule 5.2: a broken connection is never used again
