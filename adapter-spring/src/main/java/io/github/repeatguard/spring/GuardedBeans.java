@@ -1,0 +1,89 @@
+package io.github.repeatguard.spring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.repeatguard.GuardedMethod;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.util.ClassUtils;
+
+/** Knows a context's guarded classes, and stops start-up if one of them would go unguarded. */
+final class GuardedBeans implements BeanFactoryPostProcessor, SmartInitializingSingleton {
+  private final Map<Class<?>, GuardedClass> classes = new ConcurrentHashMap<>();
+
+  private final Map<String, GuardedClass> annotated = new ConcurrentHashMap<>();
+  private final Set<String> arranged = ConcurrentHashMap.newKeySet();
+  private volatile @Nullable ConfigurableListableBeanFactory beans;
+  private volatile boolean started;
+
+  @Override
+  public void postProcessBeanFactory(ConfigurableListableBeanFactory factory) {
+    beans = factory;
+    // Added by hand, so that it also sees the beans that are created too early for a proxy.
+    factory.addBeanPostProcessor(
+        new BeanPostProcessor() {
+          @Override
+          public Object postProcessBeforeInitialization(Object bean, String name) {
+            GuardedClass type = classOf(bean.getClass());
+            if (type.hasAnnotation() && !started) {
+              annotated.put(name, type);
+            }
+            return bean;
+          }
+        });
+  }
+
+  /** Reads a class once, and throws if an annotation in it cannot take effect. */
+  GuardedClass classOf(Class<?> type) {
+    return classes.computeIfAbsent(
+        ClassUtils.getUserClass(type), user -> new GuardedClass(user, this::framework));
+  }
+
+  void arranged(String name, GuardedClass type) {
+    if (started) {
+      type.resolve();
+    } else {
+      arranged.add(name);
+    }
+  }
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    ConfigurableListableBeanFactory factory = requireNonNull(beans);
+    // Lazy and scoped beans do not exist yet, but their classes are known.
+    for (String name : factory.getBeanDefinitionNames()) {
+      Class<?> type =
+          factory.getBeanDefinition(name).isAbstract() ? null : factory.getType(name, false);
+      if (type != null
+          && !Modifier.isAbstract(type.getModifiers())
+          && !factory.containsSingleton(name)) {
+        classOf(type);
+      }
+    }
+    annotated.forEach(
+        (name, type) -> {
+          if (!arranged.contains(name)) {
+            throw type.refusal(
+                "the bean '"
+                    + name
+                    + "' got no proxy. It is an aspect, or a BeanPostProcessor or an advisor needs"
+                    + " it too early; inject it there with @Lazy");
+          }
+        });
+    started = true;
+    List.copyOf(classes.values()).forEach(GuardedClass::resolve);
+  }
+
+  private GuardedMethod.Framework framework(Method method) {
+    return new SpringFramework(requireNonNull(beans), method);
+  }
+}

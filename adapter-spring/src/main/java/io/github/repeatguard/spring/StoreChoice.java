@@ -1,0 +1,171 @@
+package io.github.repeatguard.spring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.repeatguard.spi.InMemoryLockProvider;
+import io.github.repeatguard.spi.LockProvider;
+import io.github.repeatguard.spi.StoreUrl;
+import java.lang.System.Logger.Level;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Chooses the guard's store from the properties and the application's beans. It never guesses. */
+final class StoreChoice {
+  private static final System.Logger LOG = System.getLogger(StoreChoice.class.getName());
+  private static final String IN_MEMORY = "in-memory";
+
+  /** Classes go by name, since any of them may be absent. */
+  private record Kind(String name, String providerName, String clientName) {}
+
+  private record Candidate(Kind kind, Class<?> clientType, String bean) {
+    @Override
+    public String toString() {
+      return kind.name() + " (the " + clientType.getSimpleName() + " bean '" + bean + "')";
+    }
+  }
+
+  private static final Kind JDBC = new Kind("jdbc", "JdbcLockProvider", "javax.sql.DataSource");
+  private static final List<Kind> KINDS =
+      List.of(
+          JDBC,
+          new Kind("redis", "RedisLockProvider", "redis.clients.jedis.UnifiedJedis"),
+          new Kind("redisson", "RedissonLockProvider", "org.redisson.api.RedissonClient"),
+          new Kind(
+              "zookeeper",
+              "ZooKeeperLockProvider",
+              "org.apache.curator.framework.CuratorFramework"),
+          new Kind("hazelcast", "HazelcastLockProvider", "com.hazelcast.core.HazelcastInstance"));
+
+  private final RepeatGuardProperties properties;
+  private final ConfigurableListableBeanFactory beans;
+  private final Environment environment;
+  private final String named;
+
+  StoreChoice(
+      RepeatGuardProperties properties,
+      ConfigurableListableBeanFactory beans,
+      Environment environment) {
+    this.properties = properties;
+    this.beans = beans;
+    this.environment = environment;
+    this.named = properties.provider().strip().toLowerCase(Locale.ROOT);
+  }
+
+  ChosenStore choose() {
+    if (named.replaceAll("[-_ ]", "").equals("inmemory")) {
+      LOG.log(Level.WARNING, "RepeatGuard keeps its keys in memory, so it guards this JVM alone");
+      return ChosenStore.owning(new InMemoryLockProvider());
+    }
+    List<String> own = beansOf(LockProvider.class);
+    boolean hasUrl = !properties.url().isBlank();
+    if (own.size() + (hasUrl ? 1 : 0) > 1) {
+      throw new IllegalStateException(
+          "RepeatGuard has more than one store: the LockProvider beans "
+              + own
+              + (hasUrl ? " and repeatguard.url" : "")
+              + ". Keep one of them.");
+    } else if (hasUrl) {
+      return ChosenStore.atUrl();
+    } else if (!own.isEmpty()) {
+      return new ChosenStore(borrow(own.get(0), LockProvider.class), () -> {});
+    }
+    Candidate candidate = soleCandidate();
+    LOG.log(Level.INFO, "RepeatGuard''s store is {0}", candidate);
+    Object client = borrow(candidate.bean(), candidate.clientType());
+    return candidate.kind().equals(JDBC)
+        ? new DatabaseStore(properties.jdbc(), environment, !named.isEmpty())
+            .open((DataSource) client)
+        : ChosenStore.owning(open(candidate, client));
+  }
+
+  /** Boot's dependency management overrides the version that a provider asks for. */
+  static IllegalStateException wrongClientVersion(LinkageError cause) {
+    return new IllegalStateException(
+        "The store's client on the class path is not the version that RepeatGuard's provider needs."
+            + " Spring Boot 3 lowers Jedis to 6: set the build property jedis.version to 8.0.2 or later.",
+        cause);
+  }
+
+  private Candidate soleCandidate() {
+    List<Candidate> usable = new ArrayList<>();
+    StringBuilder hints = new StringBuilder();
+    for (Kind kind : KINDS) {
+      Class<?> clientType = load(kind.clientName());
+      if (clientType != null && (named.isEmpty() || named.equals(kind.name()))) {
+        for (String bean : beansOf(clientType)) {
+          Candidate candidate = new Candidate(kind, clientType, bean);
+          if (providerClass(kind) != null) {
+            usable.add(candidate);
+          } else {
+            hints.append(" To use " + candidate + ", add the dependency");
+            hints.append(" io.github.repeatguard:repeatguard-provider-" + kind.name() + ".");
+          }
+        }
+      }
+    }
+    if (usable.size() > 1) {
+      throw new IllegalStateException(
+          "RepeatGuard found more than one store: "
+              + usable
+              + ". Set repeatguard.url, or set repeatguard.provider to one of these names;"
+              + " among beans of one type, mark one @Primary.");
+    } else if (usable.isEmpty()) {
+      throw new IllegalStateException(
+          "RepeatGuard found no store"
+              + (named.isEmpty() ? "" : " for repeatguard.provider=" + StoreUrl.redact(named))
+              + ". Set repeatguard.url and add its provider, one of "
+              + KINDS.stream().map(Kind::name).toList()
+              + ". In a test, set repeatguard.provider="
+              + IN_MEMORY
+              + "."
+              + hints);
+    }
+    return usable.get(0);
+  }
+
+  /** Returns the primary bean of a type, or else all of them. */
+  private List<String> beansOf(Class<?> type) {
+    List<String> all = List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type));
+    List<String> primary =
+        all.stream()
+            .filter(beans::containsBeanDefinition)
+            .filter(name -> beans.getMergedBeanDefinition(name).isPrimary())
+            .toList();
+    return primary.isEmpty() ? all : primary;
+  }
+
+  private <T> T borrow(String bean, Class<T> type) {
+    beans.registerDependentBean(bean, ChosenStore.BEAN);
+    return beans.getBean(bean, type);
+  }
+
+  private LockProvider open(Candidate candidate, Object client) {
+    try {
+      Method of =
+          requireNonNull(providerClass(candidate.kind())).getMethod("of", candidate.clientType());
+      return (LockProvider) requireNonNull(ReflectionUtils.invokeMethod(of, null, client));
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException("Give RepeatGuard's starter and provider one version", e);
+    } catch (LinkageError e) {
+      throw wrongClientVersion(e);
+    }
+  }
+
+  private @Nullable Class<?> providerClass(Kind kind) {
+    return load("io.github.repeatguard." + kind.name() + "." + kind.providerName());
+  }
+
+  private @Nullable Class<?> load(String name) {
+    ClassLoader loader = beans.getBeanClassLoader();
+    return ClassUtils.isPresent(name, loader) ? ClassUtils.resolveClassName(name, loader) : null;
+  }
+}
