@@ -28,7 +28,7 @@ final class ClientWire implements Wire {
   /**
    * The client's own default would go on sending a request for two minutes after its call failed.
    */
-  private static final long RETRY_MILLIS = 6_000;
+  private static final long RETRY_MILLIS = 4_000;
 
   private final HazelcastClientInstanceImpl client;
   private final String map;

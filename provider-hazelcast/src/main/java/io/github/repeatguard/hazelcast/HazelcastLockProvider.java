@@ -28,6 +28,9 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
   private static final Limits LIMITS = new Limits(16, 256, true);
   private static final Duration SWEEP_PAUSE = Duration.ofSeconds(10);
 
+  /** After 5 s, Hazelcast reports a write as a success even though its backup has stayed silent. */
+  private static final long REPLY_NANOS = 4_500_000_000L;
+
   /** Locked by the client whose turn it is to sweep. No entry can have this key. */
   private static final String SWEEP_TURN = "turn to sweep";
 
@@ -97,20 +100,18 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
   @Override
   protected void run(List<Step<Data>> steps, long deadline) throws Exception {
     contact.await(deadline);
+    long now = System.nanoTime();
+    long replyBy = now + Math.min(deadline - now, REPLY_NANOS);
     List<Report> reports = steps.stream().map(this::start).toList();
-    TimeoutException late = null;
     // The last reply tends to come last, so waiting for it first parks this thread least often.
     for (int i = steps.size() - 1; i >= 0; i--) {
       try {
-        reports.get(i).await(deadline);
+        reports.get(i).await(replyBy);
       } catch (ExecutionException | StoreException e) {
         steps.get(i).fail(e);
       } catch (TimeoutException e) {
-        late = e; // The other members may have answered.
+        steps.get(i).fail(new StoreException("no answer in time. " + whyStalled(), e));
       }
-    }
-    if (late != null) {
-      throw late;
     }
   }
 

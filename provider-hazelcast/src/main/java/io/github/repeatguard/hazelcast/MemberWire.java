@@ -67,7 +67,6 @@ final class MemberWire implements Wire {
         .getOperationService()
         .createInvocationBuilder(MapService.SERVICE_NAME, operation, partition)
         .setResultDeserialized(false)
-        .setFailOnIndeterminateOperationState(true)
         .invoke();
   }
 

@@ -3,7 +3,6 @@ package io.github.repeatguard.hazelcast;
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.client.config.ClientNetworkConfig;
-import com.hazelcast.client.config.RoutingMode;
 import com.hazelcast.core.HazelcastInstance;
 import io.github.repeatguard.spi.StoreUrl;
 import java.net.InetSocketAddress;
@@ -25,8 +24,8 @@ final class OwnedClient {
             .setProperty("hazelcast.client.heartbeat.timeout", "6000")
             .setProperty("hazelcast.client.invocation.timeout.seconds", "6")
             .setProperty("hazelcast.client.invocation.retry.pause.millis", "100")
-            // By default, a write whose backup stays silent is reported as a success.
-            .setProperty("hazelcast.client.operation.fail.on.indeterminate.state", "true")
+            // A backup cannot acknowledge to a client that has not connected to its member yet.
+            .setBackupAckToClientEnabled(false)
             // A reply only wakes its caller, which is not worth a hand-over to another thread.
             .setProperty("hazelcast.client.response.thread.count", "0");
     if (!url.path().isEmpty()) {
@@ -48,10 +47,16 @@ final class OwnedClient {
       network.addAddress((host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort());
     }
     if (singleMember) {
-      network.getClusterRoutingConfig().setRoutingMode(RoutingMode.SINGLE_MEMBER);
-      config.setProperty("hazelcast.client.internal.skip.member.list.during.reconnection", "true");
+      useOnlyGivenAddresses(config);
     }
     return HazelcastClient.newHazelcastClient(config);
+  }
+
+  @SuppressWarnings(
+      "removal") // RoutingMode is in another package in 5.5, which Spring Boot 3 picks
+  private static void useOnlyGivenAddresses(ClientConfig config) {
+    config.getNetworkConfig().setSmartRouting(false);
+    config.setProperty("hazelcast.client.internal.skip.member.list.during.reconnection", "true");
   }
 
   /**

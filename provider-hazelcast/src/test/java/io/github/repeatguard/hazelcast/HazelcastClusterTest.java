@@ -8,12 +8,15 @@ import static org.awaitility.Awaitility.await;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
 import io.github.repeatguard.spi.Entry;
+import io.github.repeatguard.spi.GroupingLockProvider;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.testsupport.ChildJvm;
 import io.github.repeatguard.testsupport.Loopback;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -70,24 +73,53 @@ class HazelcastClusterTest {
   }
 
   @Test
-  void entriesSurviveAMemberThatIsKilled() {
+  void aWriteCountsOnlyOnceItsBackupHasItAndThenSurvivesAKilledMember() {
     int second = Loopback.freePort();
-    HazelcastInstance doomed = clusters.member(port, config -> {}, port, second);
-    HazelcastInstance survivor = clusters.member(second, config -> {}, port, second);
-    LockProvider client = clusters.provider(Clusters.url(port));
-    LockProvider embedded = clusters.provider(HazelcastLockProvider.of(survivor));
-    eventually(() -> survivor.getCluster().getMembers().size() == 2);
-    List<String> keys = IntStream.range(0, 100).mapToObj(i -> "key" + i).toList();
-    for (String key : keys) {
-      assertThat(embedded.acquire(key, A, HOUR)).isEqualTo(A);
-      assertThat(client.acquire(key, B, HOUR)).isEqualTo(A);
-      assertThat((key.endsWith("0") ? client : embedded).replace(key, "a", B, HOUR)).isTrue();
+    HazelcastInstance survivor = clusters.member(port, config -> {}, port, second);
+    try (ChildJvm doomed = ChildJvm.start(SecondMember.class, "" + second, "" + port)) {
+      eventually(() -> survivor.getCluster().getMembers().size() == 2);
+      LockProvider client = clusters.provider(Clusters.url(port));
+      LockProvider embedded = clusters.provider(HazelcastLockProvider.of(survivor));
+      List<String> keys = IntStream.range(0, 100).mapToObj(i -> "key" + i).toList();
+      for (String key : keys) {
+        assertThat(embedded.acquire(key, A, HOUR)).isEqualTo(A);
+        assertThat(client.acquire(key, B, HOUR)).isEqualTo(A);
+        assertThat((key.endsWith("0") ? client : embedded).replace(key, "a", B, HOUR)).isTrue();
+      }
+      List<String> backedUpByDoomed =
+          keys.stream()
+              .filter(
+                  key -> survivor.getPartitionService().getPartition(key).getOwner().localMember())
+              .toList();
+
+      // A fresh reading of the clock lets the renewals get as far as their writes.
+      client.acquire("clock", A, HOUR);
+      embedded.acquire("clock", A, HOUR);
+      doomed.pause();
+      assertThat(
+              List.of(
+                  renew(client, backedUpByDoomed.get(0)), renew(embedded, backedUpByDoomed.get(1))))
+          .allSatisfy(
+              renewal ->
+                  assertThatThrownBy(renewal::join).hasCauseInstanceOf(StoreException.class));
+
+      doomed.kill();
+      eventually(() -> keys.stream().allMatch(key -> client.acquire(key, A, HOUR).equals(B)));
+      assertThat(keys).allMatch(key -> embedded.replace(key, "b", A, HOUR));
     }
+  }
 
-    doomed.getLifecycleService().terminate();
+  static final class SecondMember {
+    private SecondMember() {}
 
-    eventually(() -> keys.stream().allMatch(key -> client.acquire(key, A, HOUR).equals(B)));
-    assertThat(keys).allMatch(key -> embedded.replace(key, "b", A, HOUR));
+    public static void main(String[] ports) {
+      int own = Integer.parseInt(ports[0]);
+      new Clusters().member(own, config -> {}, own, Integer.parseInt(ports[1]));
+    }
+  }
+
+  private static CompletableFuture<Boolean> renew(LockProvider provider, String key) {
+    return ((GroupingLockProvider) provider).replaceAsync(key, "b", B, HOUR).toCompletableFuture();
   }
 
   @Test
