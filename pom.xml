@@ -20,6 +20,8 @@
     <module>provider-jdbc</module>
     <module>provider-zookeeper</module>
     <module>provider-hazelcast</module>
+    <module>adapter-spring</module>
+    <module>adapter-spring/boot4</module>
   </modules>
 
   <properties>

@@ -9,6 +9,7 @@ import io.github.repeatguard.Key;
 import io.github.repeatguard.KeyIgnore;
 import io.github.repeatguard.KeyStrategy;
 import io.github.repeatguard.RepeatGuarded;
+import io.github.repeatguard.testsupport.Store;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,7 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Scope;
 import org.springframework.context.annotation.ScopedProxyMode;
 import org.springframework.core.Ordered;
@@ -147,13 +149,30 @@ class AnnotationTest {
         .withBean(Payments.class, () -> (order, sentAt) -> {})
         .run(
             context -> {
-              @SuppressWarnings("unchecked") // the only handler is an Echo
-              Handler<String> echo = context.getBean(Handler.class);
+              Handler<String> echo = handlerIn(context);
               assertThat(AopUtils.isJdkDynamicProxy(echo)).isTrue();
               assertThat(echo.handle("a")).isEqualTo(echo.handle("a"));
               context.getBean(Payments.class).pay("a", 1);
               assertRepeat(() -> context.getBean(Payments.class).pay("a", 2));
             });
+  }
+
+  @Test
+  void anotherInstanceHasTheSameKeysWhateverItsKindOfProxy() {
+    ApplicationContextRunner instance =
+        Contexts.WITHOUT_STORE
+            .withPropertyValues(
+                "repeatguard.provider=redis",
+                "repeatguard.url=" + Store.REDIS.url(),
+                "repeatguard.content-window=10m")
+            .withBean(Echo.class);
+    List<String> results = new ArrayList<>();
+    for (boolean byClass : List.of(true, false)) {
+      instance
+          .withPropertyValues("spring.aop.proxy-target-class=" + byClass)
+          .run(context -> results.add(handlerIn(context).handle("a")));
+    }
+    assertThat(results).containsExactly(results.get(0), results.get(0));
   }
 
   @Test
@@ -311,6 +330,11 @@ class AnnotationTest {
               context.getBean(Listeners.class).listener.add(1);
               assertRepeat(() -> context.getBean(Listeners.class).listener.add(1));
             });
+  }
+
+  @SuppressWarnings("unchecked") // the only handler is an Echo
+  private static Handler<String> handlerIn(ApplicationContext context) {
+    return context.getBean(Handler.class);
   }
 
   private static Cart cartOf(String item, Size size) {

@@ -16,6 +16,7 @@ import static org.awaitility.Awaitility.await;
 import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.servlet.RepeatGuardFilter;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -31,6 +32,7 @@ import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.multipart.MultipartFile;
+import org.springframework.web.servlet.ModelAndView;
 
 /** The filter behind Spring Security and in front of Spring MVC. */
 class FilterTest {
@@ -68,6 +70,17 @@ class FilterTest {
       return RUNNING
           .computeIfAbsent(item, unused -> new CompletableFuture<>())
           .thenApply(page -> page + fresh());
+    }
+
+    @PostMapping("/filtered/redirect")
+    public ModelAndView redirect(HttpServletResponse response) {
+      response.addHeader("Set-Cookie", "cart=empty");
+      return new ModelAndView("redirect:/orders/" + fresh());
+    }
+
+    @PostMapping("/filtered/error")
+    public void error(HttpServletResponse response) throws IOException {
+      response.sendError(402);
     }
 
     @PostMapping("/filtered/both")
@@ -113,6 +126,23 @@ class FilterTest {
     ok(order("ann", "pay").header(KEY, item));
     assertThat(status(order("ann", "pay").header(KEY, item).header("X-Blocked", "yes")))
         .isEqualTo(403);
+  }
+
+  @Test
+  void aRedirectIsReplayedWithItsLocationAndWithoutItsCookie() {
+    HttpResponse<String> first = send(order("ann", "redirect").header(KEY, item));
+    HttpResponse<String> replay = send(order("ann", "redirect").header(KEY, item));
+    assertThat(replay.statusCode()).isEqualTo(302);
+    assertThat(replay.headers().allValues("Location"))
+        .hasSize(1)
+        .isEqualTo(first.headers().allValues("Location"));
+    assertThat(replay.headers().allValues("Set-Cookie")).isEmpty();
+  }
+
+  @Test
+  void bootsErrorPageIsShownAndTheRequestMayBeSentAgain() {
+    assertThat(send(order("ann", "error")).body()).contains("\"status\":402");
+    await().until(() -> status(order("ann", "error")) == 402);
   }
 
   @Test
