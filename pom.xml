@@ -17,11 +17,13 @@
     <module>bom</module>
     <module>examples</module>
     <module>test-support</module>
+    <module>adapter-servlet</module>
     <module>provider-jdbc</module>
     <module>provider-zookeeper</module>
     <module>provider-hazelcast</module>
     <module>adapter-spring</module>
     <module>adapter-spring/boot4</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
