@@ -33,6 +33,8 @@
     <!-- Each published module sets this to its package. -->
     <module.name>io.github.repeatguard.internal</module.name>
     <curator.version>5.9.0</curator.version>
+    <!-- The last that runs on JDK 17. -->
+    <formatter.version>1.28.0</formatter.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- A module may add options for its test JVM here. -->
     <test.jvm.options/>
@@ -276,7 +278,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${formatter.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -354,6 +356,15 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>jdk25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
     </profile>
     <profile>
       <id>release</id>
