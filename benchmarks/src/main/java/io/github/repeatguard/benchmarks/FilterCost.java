@@ -26,7 +26,10 @@ final class FilterCost {
   static void run(Bench bench) throws Exception {
     FilterCost cost = new FilterCost(bench.options);
     try (RepeatGuard guard = RepeatGuard.inMemory();
-        WebServer server = new WebServer(new RepeatGuardFilter(guard), cost::inHandler)) {
+        WebServer server =
+            new WebServer(
+                RepeatGuardFilter.builder(guard).caller(request -> "user-48213").build(),
+                cost::inHandler)) {
       bench.results.save(cost.measure(server, "1 KB", SMALL, false));
       bench.results.save(cost.measure(server, "1 MB", 1_000_000, false));
       bench.results.save(cost.measure(server, "100 MB", 100_000_000, false));

@@ -57,7 +57,7 @@ final class Holding {
     boolean inDepth = bench.site.isMeasuredInDepth() && provider.equals(bench.site.provider);
     int seconds =
         Objects.requireNonNullElse(
-            bench.options.holdSeconds, bench.options.quick ? 4 : inDepth ? 60 : 12);
+            bench.options.holdSeconds, bench.options.quick ? 4 : inDepth ? 60 : 9);
     Progress.say("holding %,d keys through %s for %d s", keys, provider, seconds);
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     Claim<?>[] claims = new Claim<?>[keys];

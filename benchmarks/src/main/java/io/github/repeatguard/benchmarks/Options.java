@@ -50,19 +50,19 @@ final class Options {
   @Option(names = "--rounds", paramLabel = "N", description = "Rounds. Default: 5.")
   private @Nullable Integer rounds;
 
-  @Option(names = "--seconds", paramLabel = "S", description = "Length of a round. Default: 0.35.")
+  @Option(names = "--seconds", paramLabel = "S", description = "Length of a round. Default: 0.3.")
   private @Nullable Double seconds;
 
   @Option(
       names = "--warm-up",
       paramLabel = "S",
-      description = "The longest warm-up of a contender. Default: 7.")
+      description = "The longest warm-up of a contender. Default: 6.")
   private @Nullable Double warmUp;
 
   @Option(
       names = "--hold-seconds",
       paramLabel = "S",
-      description = "How long keys are held. Default: 60 on Jedis and PostgreSQL, else 12.")
+      description = "How long keys are held. Default: 60 on Jedis and PostgreSQL, else 9.")
   @Nullable Integer holdSeconds;
 
   @Option(
@@ -147,11 +147,11 @@ final class Options {
   }
 
   Duration round() {
-    return duration(seconds != null ? seconds : quick ? 0.1 : 0.35);
+    return duration(seconds != null ? seconds : quick ? 0.1 : 0.3);
   }
 
   Duration warmUp() {
-    return duration(warmUp != null ? warmUp : quick ? 0.3 : 7);
+    return duration(warmUp != null ? warmUp : quick ? 0.3 : 6);
   }
 
   private static Duration duration(double seconds) {

@@ -98,7 +98,8 @@ final class Race {
     warmUp(warmUp);
     double ceiling = options.wants("pipeline") ? ceiling() : 0;
     boolean passed = true;
-    for (Load load : callers.keySet()) {
+    // A lone caller is the most sensitive to code that is not compiled yet, so it comes last.
+    for (Load load : callers.keySet().stream().sorted(Comparator.reverseOrder()).toList()) {
       Cell cell = new Cell(bench.site, variant, load, ceiling, race(load));
       bench.results.save(cell);
       passed &= cell.ours().stream().allMatch(Cell.Score::isClean);
@@ -115,11 +116,12 @@ final class Race {
     Duration slice = Collections.min(List.of(limit, Duration.ofMillis(400)));
     for (Contender contender : contenders) {
       long start = System.nanoTime();
+      long limitNanos = limit.toNanos() / (contender.role() == Role.FLOOR ? 2 : 1);
       long calls = 0;
       double compiling = 1;
       for (int pass = 0; calls < WARM_CALLS || compiling > 0.1; pass++) {
         long before = System.nanoTime();
-        if (pass >= contender.pools().size() && before - start > limit.toNanos()) {
+        if (pass >= contender.pools().size() && before - start > limitNanos) {
           break;
         }
         long compiled = Gauges.compileMillis();
@@ -190,7 +192,7 @@ final class Race {
   private Lane bestPool(Contender contender, Load load) throws Exception {
     List<Lane> lanes = new ArrayList<>();
     contender.pools().forEach(pool -> lanes.add(new Lane(contender, pool)));
-    boolean once = options.quick || contender.role() == Role.FLOOR || load == Load.ONE;
+    boolean once = options.quick || contender.role() == Role.FLOOR || load.threads <= 4;
     for (double share : once ? List.of(1.0) : STAYS_IN) {
       for (Lane lane : lanes) {
         heat(lane, load, options.round().dividedBy(3));

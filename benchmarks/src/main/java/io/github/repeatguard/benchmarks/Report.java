@@ -45,6 +45,13 @@ final class Report {
         .with("Ratio", Units.ratio(ours.perSecond() / peer.perSecond()))
         .with("Target", cell.target())
         .with("Result", cell.verdict(ours, peer))
+        .with(
+            "Against ShedLock",
+            cell.scores().stream()
+                .filter(score -> score.name().equals(Contender.SHEDLOCK))
+                .map(score -> Units.ratio(ours.perSecond() / score.perSecond()))
+                .findAny()
+                .orElse(""))
         .with("Bare", cell.fastest(Role.FLOOR).map(s -> Units.number(s.perSecond())).orElse(""))
         .with("Pipeline", cell.ceiling() > 0 ? Units.number(cell.ceiling()) : "");
   }

@@ -32,6 +32,7 @@ final class Results {
   }
 
   void save(Cell cell) throws IOException {
+    append("race.jsonl", cell);
     Progress.say("%s, %s, %s", cell.site(), cell.variant(), cell.load().title);
     for (Cell.Score score : cell.scores()) {
       String verdict =
@@ -52,7 +53,6 @@ final class Results {
           verdict,
           score.check());
     }
-    append("race.jsonl", cell);
   }
 
   void save(Row row) throws IOException {

@@ -9,18 +9,19 @@ import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.BufferedOutputStream;
+import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
-import java.net.HttpURLConnection;
-import java.net.Proxy;
-import java.net.URI;
+import java.net.Socket;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.apache.catalina.Context;
 import org.apache.catalina.LifecycleException;
 import org.apache.catalina.connector.Connector;
+import org.apache.catalina.core.StandardContext;
 import org.apache.catalina.startup.Tomcat;
 import org.apache.tomcat.util.descriptor.web.FilterDef;
 import org.apache.tomcat.util.descriptor.web.FilterMap;
@@ -34,17 +35,23 @@ final class WebServer implements AutoCloseable {
 
   private final Tomcat tomcat = new Tomcat();
   private final BlockingQueue<Long> times = new LinkedBlockingQueue<>();
+  private final Socket client = new Socket();
+  private final OutputStream toServer;
+  private final BufferedReader fromServer;
   private long requests;
 
   /** {@code inHandler} runs when the handler has read the body. */
-  WebServer(Filter guard, Runnable inHandler) throws LifecycleException {
+  WebServer(Filter guard, Runnable inHandler) throws IOException, LifecycleException {
     tomcat.setBaseDir(Scratch.folder("tomcat").toString());
     Connector connector = new Connector();
     connector.setProperty("address", Loopback.HOST);
     connector.setProperty("maxKeepAliveRequests", "-1");
     connector.setPort(0);
     tomcat.setConnector(connector);
-    Context context = tomcat.addContext("", null);
+    StandardContext context = (StandardContext) tomcat.addContext("", null);
+    // These look for leaks at shutdown, and warn that the JDK is closed to them.
+    context.setClearReferencesThreadLocals(false);
+    context.setClearReferencesRmiTargets(false);
     Tomcat.addServlet(context, "handler", new Handler(inHandler)).addMapping("/*");
     addFilter(
         context,
@@ -52,38 +59,47 @@ final class WebServer implements AutoCloseable {
         (request, response, chain) -> {
           long start = System.nanoTime();
           chain.doFilter(request, response);
+          // Sending counts on both paths, whichever of them would flush by itself.
+          response.flushBuffer();
           times.add(System.nanoTime() - start);
         });
     addFilter(context, GUARDED, guard);
     tomcat.start();
+    client.connect(Loopback.address(connector.getLocalPort()));
+    client.setTcpNoDelay(true);
+    client.setSoTimeout(60_000);
+    toServer = new BufferedOutputStream(client.getOutputStream());
+    fromServer = new BufferedReader(new InputStreamReader(client.getInputStream(), UTF_8));
   }
 
-  /** Posts a JSON body that was never sent before, and returns its time in the filter chain. */
+  /**
+   * Posts a JSON body that was never sent before, and returns its time in the filter chain. A small
+   * request goes in one write. The JDK's clients make two, and the wait between would be timed.
+   */
   long post(String path, int bytes, boolean idempotencyKey) throws Exception {
-    URI uri =
-        URI.create("http://" + Loopback.HOST + ":" + tomcat.getConnector().getLocalPort() + path);
-    HttpURLConnection http = (HttpURLConnection) uri.toURL().openConnection(Proxy.NO_PROXY);
     String id = Request.number(++requests).order();
-    http.setRequestProperty("Content-Type", "application/json");
-    http.setRequestProperty("Accept", "application/json");
-    if (idempotencyKey) {
-      http.setRequestProperty("Idempotency-Key", id);
+    String json = "{\"order\":\"" + id + "\"}";
+    String head =
+        String.join(
+            "\r\n",
+            "POST " + path + " HTTP/1.1",
+            "Host: " + Loopback.HOST,
+            "Content-Type: application/json",
+            "Content-Length: " + bytes,
+            (idempotencyKey ? "Idempotency-Key: " : "X-Request-Id: ") + id);
+    toServer.write((head + "\r\n\r\n" + json).getBytes(UTF_8));
+    for (int left = bytes - json.length(); left > 0; left -= FILLING.length) {
+      toServer.write(FILLING, 0, Math.min(left, FILLING.length));
     }
-    http.setDoOutput(true);
-    if (bytes > FILLING.length) {
-      http.setFixedLengthStreamingMode(bytes);
+    toServer.flush();
+
+    String line = fromServer.readLine();
+    Calls.check(line != null && line.startsWith("HTTP/1.1 200"), "Tomcat answered " + line);
+    while (line != null && !line.isEmpty()) {
+      line = fromServer.readLine();
     }
-    try (OutputStream body = http.getOutputStream()) {
-      byte[] json = ("{\"order\":\"" + id + "\"}").getBytes(UTF_8);
-      body.write(json);
-      for (int left = bytes - json.length; left > 0; left -= FILLING.length) {
-        body.write(FILLING, 0, Math.min(left, FILLING.length));
-      }
-    }
-    try (InputStream reply = http.getInputStream()) {
-      String read = new String(reply.readAllBytes(), UTF_8);
-      Calls.check(read.equals(String.valueOf(bytes)), "The handler did not read the whole body");
-    }
+    Calls.check(
+        String.valueOf(bytes).equals(fromServer.readLine()), "The handler missed some bytes");
     return requireNonNull(times.poll(1, TimeUnit.MINUTES), "The filter chain did not return");
   }
 
@@ -99,7 +115,8 @@ final class WebServer implements AutoCloseable {
   }
 
   @Override
-  public void close() throws LifecycleException {
+  public void close() throws IOException, LifecycleException {
+    client.close();
     tomcat.stop();
     tomcat.destroy();
   }
@@ -119,7 +136,9 @@ final class WebServer implements AutoCloseable {
       long bytes = request.getInputStream().transferTo(OutputStream.nullOutputStream());
       inHandler.run();
       response.setContentType("application/json");
-      response.getOutputStream().print(bytes);
+      byte[] reply = (bytes + "\n").getBytes(UTF_8);
+      response.setContentLength(reply.length);
+      response.getOutputStream().write(reply);
     }
   }
 }

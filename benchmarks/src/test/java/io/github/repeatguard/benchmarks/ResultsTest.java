@@ -20,7 +20,7 @@ class ResultsTest {
   void theRatioIsToTheFastestPeerAndNeverToTheFloor() throws Exception {
     assertThat(report(score("ours", Role.OURS, 2500, 4e6, null)))
         .contains(
-            "| fast (tuned 64) | 1,000 | 5 ms | 2.50x | 2x, p99 no worse | met | 9,000 | 20,000 |");
+            "| fast (tuned 64) | 1,000 | 5 ms | 2.50x | 2x, p99 no worse | met | 25.00x | 9,000 | 20,000 |");
   }
 
   @Test
@@ -71,7 +71,7 @@ class ResultsTest {
     List<Score> scores =
         List.of(
             ours,
-            score("slow", Role.PEER, 100, 9e6, null),
+            score("shedlock", Role.PEER, 100, 9e6, null),
             FAST_PEER,
             score("bare", Role.FLOOR, 9000, 1e6, null));
     Results results = new Results(folder);
