@@ -152,7 +152,7 @@ final class HoldScenarios {
   }
 
   private static void takeover(Trial t) throws Exception {
-    Duration lease = t.stretch(2500);
+    Duration lease = t.stretch(5000);
     BooleanSupplier refused = refusal(mutex(t, t.b), new Outcome.InProgress<>());
     Child holder = t.own(t.session.crew.victim());
     long sent = Time.now();

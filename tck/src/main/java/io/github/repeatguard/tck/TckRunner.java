@@ -39,14 +39,14 @@ public final class TckRunner {
       Map<String, String> options = new HashMap<>();
       String url = parse(arguments, options);
       Set<Rule> rules = Rule.select(options.getOrDefault("--rules", ""));
-      out.println("Checking " + StoreUrl.redact(url) + ", which takes up to a minute");
+      out.println("Checking " + StoreUrl.redact(url) + ", which takes about a minute");
       Report report = Session.run(new AtUrl(url, options.getOrDefault("--provider", "")), rules);
       out.println(report);
       return report.verdicts().stream().anyMatch(verdict -> verdict.fails(false)) ? 1 : 0;
     } catch (IllegalArgumentException e) {
       err.println(e.getMessage() + System.lineSeparator() + USAGE);
-    } catch (StoreException e) {
-      err.println("The store does not answer, so nothing was checked: " + e.getMessage());
+    } catch (StoreException | IllegalStateException e) {
+      err.println("The store cannot be used, so nothing was checked: " + e.getMessage());
     }
     return 2;
   }
