@@ -119,9 +119,13 @@ final class Database {
     return known.table();
   }
 
+  /** Adds the deepest cause, since a pool's or driver's own message seldom names the trouble. */
   private static String describe(Throwable failure) {
-    Throwable cause = failure.getCause();
-    return failure.getMessage() + (cause == null ? "" : " (" + cause + ")");
+    Throwable root = failure;
+    for (Throwable cause = root.getCause(); cause != null; cause = cause.getCause()) {
+      root = cause;
+    }
+    return failure.getMessage() + (failure.getCause() == null ? "" : " (" + root + ")");
   }
 
   /** One piece of work and its tries. One thread runs it. */
@@ -178,7 +182,7 @@ final class Database {
           if (!isWanted() || (again && !deadline.allowsRetry())) {
             throw new StoreException("a connection came too late. " + pool.whyNoConnection());
           }
-          settings.timeOutAfter(deadline.millisLeft());
+          settings.timeOutAfter(deadline.millisForAnswer());
           settings.autoCommit();
           if (conflicted) {
             // Asking costs a round trip, and a stricter level is harmless until there is a race.
@@ -213,8 +217,10 @@ final class Database {
             // Unlike withHandle, this never joins a handle that is open on the thread.
             return jdbi.open();
           } catch (RuntimeException e) {
-            if (!(Thread.currentThread().isInterrupted() && mayRetry())) {
-              SQLException failure = Redaction.of(e);
+            SQLException failure = Redaction.of(e);
+            // A cold JVM can be slow to log in. The pool's time-out has a cause once a try failed.
+            boolean loggingIn = server == null && pool.isOwn() && failure.getCause() == null;
+            if (!((loggingIn || Thread.currentThread().isInterrupted()) && mayRetry())) {
               throw new StoreException(pool.whyNoConnection() + " " + describe(failure), failure);
             }
           }

@@ -14,6 +14,7 @@ final class Deadline {
   static final Duration FOR_READ = Duration.ofSeconds(5);
 
   private static final long TOTAL_MILLIS = 8_000;
+  private static final long ANSWER_AND_CLOSE_MILLIS = 9_000;
   private static final long RETRY_MILLIS = 4_000;
 
   private final long start = System.nanoTime();
@@ -24,6 +25,11 @@ final class Deadline {
 
   long millisLeft() {
     return TOTAL_MILLIS - elapsedMillis();
+  }
+
+  /** Half of the time left: when a read times out, closing a TLS socket waits as long again. */
+  long millisForAnswer() {
+    return (ANSWER_AND_CLOSE_MILLIS - elapsedMillis()) / 2;
   }
 
   private long elapsedMillis() {

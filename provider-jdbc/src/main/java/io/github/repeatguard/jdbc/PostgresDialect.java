@@ -15,7 +15,7 @@ import org.jdbi.v3.core.Handle;
  */
 final class PostgresDialect extends Dialect {
   // The sub-selects hide the arrays' length, so the server keeps one plan for every batch. The
-  // lock time-out lasts for this statement, and ends it soon after its client has given up.
+  // lock time-out lasts for this statement, and ends it before its client gives up.
   private final String upsert =
       sql(
           """
@@ -23,7 +23,7 @@ final class PostgresDialect extends Dialect {
           SELECT k, t, v, CASE WHEN x > 0 THEN {now} + x ELSE x END, expected
           FROM unnest((SELECT ?::varchar[]), (SELECT ?::varchar[]), (SELECT ?::bytea[]),
             (SELECT ?::bigint[]), (SELECT ?::varchar[])) AS batch (k, t, v, x, expected)
-          WHERE (SELECT set_config('lock_timeout', '5s', true)) IS NOT NULL
+          WHERE (SELECT set_config('lock_timeout', '4s', true)) IS NOT NULL
           ON CONFLICT (entry_key) DO UPDATE SET %s
           RETURNING %s
           """

@@ -92,6 +92,25 @@ class EmbeddedH2Test {
     }
   }
 
+  /** H2 calls this while a connection is being opened. */
+  public static final class SlowLogin {
+    public static void pause() throws InterruptedException {
+      Thread.sleep(Deadline.FOR_CONNECTION.plusMillis(500).toMillis());
+    }
+
+    private SlowLogin() {}
+  }
+
+  @Test
+  void theFirstCallOutwaitsASlowLogin() {
+    String url =
+        "jdbc:h2:mem:slow;INIT=CREATE ALIAS IF NOT EXISTS PAUSE FOR '%s.pause'\\;CALL PAUSE()"
+            .formatted(SlowLogin.class.getName());
+    try (JdbcLockProvider provider = JdbcLockProvider.builder(url).maxConnections(1).build()) {
+      assertThat(provider.acquire("key", entry("a"), LONG)).isEqualTo(entry("a"));
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

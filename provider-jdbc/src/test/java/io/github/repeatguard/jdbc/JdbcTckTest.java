@@ -27,7 +27,9 @@ class JdbcTckTest extends LockProviderTck {
 
   @Override
   protected Optional<String> url() {
-    return Optional.of(table.url());
+    // MySQL dates the certificate that it makes from now, so a child an hour behind refuses it.
+    String noTls = "&sslMode=DISABLED&allowPublicKeyRetrieval=true";
+    return Optional.of(table.url() + (table.store() == Store.MYSQL ? noTls : ""));
   }
 
   @Override

@@ -84,6 +84,21 @@ class ServerTest {
   }
 
   @Test
+  void aServerThatGoesSilentOverTlsFailsALoneCallWithinTenSeconds() {
+    try (JdbcLockProvider provider = JdbcLockProvider.builder(url()).build()) {
+      provider.read("silent");
+      server.pause();
+      try {
+        long start = System.nanoTime();
+        assertThatThrownBy(() -> provider.read("silent")).isInstanceOf(StoreException.class);
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(10));
+      } finally {
+        server.resume();
+      }
+    }
+  }
+
+  @Test
   void noCallerNoticesConnectionsBeingKilled() throws Exception {
     try (JdbcLockProvider provider = JdbcLockProvider.builder(url()).build()) {
       provider.read("killed");

@@ -49,8 +49,10 @@ class TableTest {
         // One after another, so that loading classes does not use up a call's time.
         ChildJvm jvm = ChildJvm.start(Starter.class, "jvm" + i);
         jvms.add(jvm);
-        jvm.send(TestTable.on(TestTable.stores().get(0)).url());
-        jvm.nextLine(PATIENCE);
+        for (Store store : TestTable.stores()) {
+          jvm.send(store.url());
+          jvm.nextLine(PATIENCE);
+        }
       }
       for (Store store : TestTable.stores()) {
         for (int round = 0; round < 3; round++) {
