@@ -18,6 +18,7 @@
     <module>examples</module>
     <module>test-support</module>
     <module>adapter-servlet</module>
+    <module>shop</module>
     <module>provider-jdbc</module>
     <module>provider-zookeeper</module>
     <module>provider-hazelcast</module>

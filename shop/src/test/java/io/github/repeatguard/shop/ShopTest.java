@@ -1,0 +1,171 @@
+package io.github.repeatguard.shop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.openqa.selenium.By;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.Point;
+import org.openqa.selenium.WebDriverException;
+import org.openqa.selenium.WindowType;
+import org.openqa.selenium.chrome.ChromeDriver;
+
+@Timeout(180)
+class ShopTest {
+  private static Shop shop;
+  private static ChromeDriver browser;
+
+  private static volatile Checkout.Bank bank = () -> {};
+
+  @BeforeAll
+  static void open(@TempDir Path profile) throws Exception {
+    shop = new Shop(0, () -> bank.charge());
+    browser = Chromium.start(profile);
+    browser.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", 1080, "height", 640, "deviceScaleFactor", 1.5, "mobile", false));
+  }
+
+  @AfterAll
+  static void close() {
+    if (browser != null) {
+      browser.quit();
+    }
+    shop.close();
+  }
+
+  @BeforeEach
+  void arriveAsANewVisitor() {
+    leavePage(() -> browser.get("about:blank"));
+    browser.executeCdpCommand("Network.clearBrowserCookies", Map.of());
+  }
+
+  @Test
+  void aDoubleClickIsChargedTwiceWithoutTheGuardAndOnceWithIt() throws IOException {
+    visit("off");
+    doubleClickPay();
+    expectStatement("Charged", "Charged again");
+    leavePage(() -> browser.findElement(By.id("on")).click());
+    doubleClickPay();
+    expectStatement("Charged", "Charged again", "Charged", "Repeat: got the first receipt");
+
+    assertThat(texts("#result")).singleElement().asString().endsWith("is paid");
+    assertThat(texts("#overpaid")).containsExactly("$42");
+    assertThat(texts(".server").subList(2, 4)).containsExactlyInAnyOrder("Server A", "Server B");
+    leavePage(() -> browser.navigate().back());
+    expectStatement("Charged", "Charged again", "Charged", "Repeat: got the first receipt");
+    Files.write(Path.of("target", "shop.png"), browser.getScreenshotAs(OutputType.BYTES));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"on, Repeat: got the first receipt", "off, Charged again"})
+  void resendingTheFormOrGoingBackChargesAgainOnlyWithoutTheGuard(String guard, String repeat) {
+    visit(guard);
+    pay();
+    leavePage(() -> browser.navigate().refresh());
+    expectStatement("Charged", repeat);
+    leavePage(() -> browser.navigate().back());
+    pay();
+    expectStatement("Charged", repeat, repeat);
+  }
+
+  @Test
+  void twoTabsAreTwoOrdersAndEachIsChargedOnce() {
+    visit("on");
+    String first = browser.getWindowHandle();
+    browser.switchTo().newWindow(WindowType.TAB);
+    visit("on");
+    pay();
+    browser.close();
+    browser.switchTo().window(first);
+    pay();
+    expectStatement("Charged", "Charged");
+    assertThat(texts("#overpaid")).containsExactly("$0");
+  }
+
+  @Test
+  void aFormWithAWrongTokenGetsAPageThatSaysSo() {
+    visit("on");
+    browser.executeScript("document.forms[0]._formToken.value = '<b>wrong</b>'");
+    pay();
+    expectStatement("Refused");
+    assertThat(texts("#result")).containsExactly("The form token is not valid");
+  }
+
+  private static void visit(String guard) {
+    leavePage(() -> browser.get(shop.address() + "?guard=" + guard));
+  }
+
+  private static void pay() {
+    leavePage(() -> browser.findElement(By.id("pay")).click());
+  }
+
+  /** The bank answers only when both clicks are in, however slow this machine is. */
+  private static void doubleClickPay() {
+    Point button = browser.findElement(By.id("pay")).getLocation().moveBy(20, 20);
+    int expected = shop.payments() + 2;
+    AtomicBoolean charging = new AtomicBoolean();
+    bank =
+        () -> {
+          charging.set(true);
+          eventually().until(() -> shop.payments() >= expected);
+        };
+    leavePage(
+        () -> {
+          clickAt(button, 1);
+          eventually().untilTrue(charging);
+          clickAt(button, 2);
+        });
+  }
+
+  /** WebDriver's own click would wait for the page that the first click asked for. */
+  private static void clickAt(Point point, int count) {
+    for (String type : List.of("mousePressed", "mouseReleased")) {
+      browser.executeCdpCommand(
+          "Input.dispatchMouseEvent",
+          Map.of("type", type, "x", point.x, "y", point.y, "button", "left", "clickCount", count));
+    }
+  }
+
+  /** Marks the page, acts, and waits until another page has loaded. */
+  private static void leavePage(Runnable action) {
+    String mark = UUID.randomUUID().toString();
+    browser.executeScript("window.mark = arguments[0]", mark);
+    action.run();
+    String loaded = "return window.mark !== arguments[0] && document.readyState === 'complete'";
+    eventually().until(() -> (Boolean) browser.executeScript(loaded, mark), Boolean.TRUE::equals);
+  }
+
+  private static void expectStatement(String... results) {
+    eventually().untilAsserted(() -> assertThat(texts("td:nth-child(4)")).containsExactly(results));
+  }
+
+  private static List<String> texts(String selector) {
+    String script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)";
+    return ((List<?>) browser.executeScript(script, selector))
+        .stream().map(String::valueOf).toList();
+  }
+
+  private static ConditionFactory eventually() {
+    return await()
+        .atMost(Duration.ofSeconds(45))
+        .ignoreExceptionsInstanceOf(WebDriverException.class);
+  }
+}
