@@ -3,10 +3,12 @@ package io.github.repeatguard.benchmarks;
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.internal.util.ConcurrencyUtil;
 import com.hazelcast.map.IMap;
 import io.github.repeatguard.benchmarks.Contender.Pool;
 import java.net.URI;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import net.javacrumbs.shedlock.provider.hazelcast4.HazelcastLockProvider;
@@ -16,6 +18,7 @@ final class HazelcastField extends Field {
   private static final String MAP_LOCK = "imap-trylock";
   private static final long LEASE = Contender.LEASE.toSeconds();
 
+  private final Executor usualExecutor = ConcurrencyUtil.getDefaultAsyncExecutor();
   private final URI url;
   private final HazelcastInstance client;
 
@@ -53,6 +56,8 @@ final class HazelcastField extends Field {
     IMap<String, String> map = client.getMap(Contender.BARE);
     long window = variant.window().toSeconds();
     return names -> {
+      // On two cores the default starts a thread for each reply. Clearing puts it back.
+      ConcurrencyUtil.setDefaultAsyncExecutor(Runnable::run);
       names.stream()
           .map(name -> map.putAsync(name, "running", LEASE, TimeUnit.SECONDS))
           .toList()
@@ -66,6 +71,7 @@ final class HazelcastField extends Field {
 
   @Override
   void clear(String contender) {
+    ConcurrencyUtil.setDefaultAsyncExecutor(usualExecutor);
     boolean ours = contender.startsWith(Contender.REPEATGUARD);
     client.getMap(ours ? Contender.REPEATGUARD : contender).clear();
   }
