@@ -10,17 +10,18 @@ import org.jdbi.v3.core.statement.Query;
 
 /**
  * MySQL. Its upsert returns no rows, so they are read in the same transaction, while they are still
- * locked. A lone command first tries a plain statement, whose count of 1 proves that it applied.
+ * locked. A lone command first tries plain statements, where a count of 1 proves that it applied.
  */
 final class MySqlDialect extends InnoDbDialect {
+  private static final String UPDATE =
+      "UPDATE {table} SET token = ?, payload = ?, expires_at = {now} + ? WHERE entry_key = ? AND ";
+
   private final String ending = " AS proposed" + onDuplicateKey("proposed.$1");
   private final String select = sql("SELECT " + COLUMNS + " FROM {table} WHERE entry_key IN ");
   private final String acquire =
       sql("INSERT IGNORE INTO {table} (" + COLUMNS + ") VALUES (?, ?, ?, {now} + ?)");
-  private final String replace =
-      sql(
-          "UPDATE {table} SET token = ?, payload = ?, expires_at = {now} + ?"
-              + " WHERE entry_key = ? AND token = ? AND expires_at + 0 >= {now}");
+  private final String takeOver = sql(UPDATE + "expires_at + 0 < {now}");
+  private final String replace = sql(UPDATE + "token = ? AND expires_at + 0 >= {now}");
   private final String release = sql("DELETE FROM {table} WHERE entry_key = ? AND token = ?");
 
   MySqlDialect(TableName table) {
@@ -50,7 +51,9 @@ final class MySqlDialect extends InnoDbDialect {
     byte[] value = row.entry().value();
     long ttl = row.command().ttlMillis();
     return switch (row.command().kind()) {
-      case ACQUIRE -> handle.execute(acquire, row.key(), token, value, ttl) == 1;
+      case ACQUIRE ->
+          handle.execute(acquire, row.key(), token, value, ttl) == 1
+              || handle.execute(takeOver, token, value, ttl, row.key()) == 1;
       case REPLACE -> handle.execute(replace, token, value, ttl, row.key(), row.expected()) == 1;
       case RELEASE -> handle.execute(release, row.key(), row.expected()) == 1;
       case READ -> false;
