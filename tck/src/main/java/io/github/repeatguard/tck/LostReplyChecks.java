@@ -2,11 +2,15 @@ package io.github.repeatguard.tck;
 
 import static io.github.repeatguard.tck.Check.Pace.WAITING;
 import static io.github.repeatguard.tck.Client.LONG;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.repeatguard.spi.Entry;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -87,7 +91,7 @@ final class LostReplyChecks {
 
   private static Call lose(Detour detour, Callable<Call> write, BooleanSupplier applied)
       throws Exception {
-    Future<Void> dropped = detour.proxy().dropReplyWhen(applied);
+    Future<Void> dropped = detour.proxy().dropReplyWhen(new Impatient(detour.trial(), applied));
     Call call = detour.await(write);
     if (!dropped.isDone()) {
       detour.proxy().refuse();
@@ -96,5 +100,40 @@ final class LostReplyChecks {
     }
     detour.recover();
     return call;
+  }
+
+  /**
+   * Says no while a condition takes long to answer. A read may wait for the lock of a transaction
+   * that cannot go on until the proxy lets its reply pass.
+   */
+  private static final class Impatient implements BooleanSupplier {
+    private static final long MOST_MILLIS = 1400;
+
+    private final Trial trial;
+    private final BooleanSupplier condition;
+
+    /** The latest look, which may have acted on what it saw. Guarded by this. */
+    private Future<Boolean> look = CompletableFuture.completedFuture(false);
+
+    Impatient(Trial trial, BooleanSupplier condition) {
+      this.trial = trial;
+      this.condition = condition;
+    }
+
+    @Override
+    public synchronized boolean getAsBoolean() {
+      long patience = Math.min(trial.stretch(400).toMillis(), MOST_MILLIS);
+      try {
+        if (!look.get(patience, MILLISECONDS)) {
+          look = trial.start(condition::getAsBoolean);
+        }
+        return look.get(patience, MILLISECONDS);
+      } catch (TimeoutException | ExecutionException unanswered) {
+        return false;
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return false;
+      }
+    }
   }
 }

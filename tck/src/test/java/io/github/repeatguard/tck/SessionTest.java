@@ -3,14 +3,19 @@ package io.github.repeatguard.tck;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.tck.ToyStore.Op;
+import io.github.repeatguard.tck.ToyStore.Request;
 import io.github.repeatguard.tck.Verdict.Status;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -63,6 +68,37 @@ class SessionTest {
         .isNotEmpty()
         .allMatch(verdict -> verdict.status() == Status.NOT_CHECKED)
         .allMatch(verdict -> verdict.detail().contains("goes around the proxy"));
+  }
+
+  @Test
+  void aReplyCanBeLostAlthoughReadsWaitForAnOpenTransaction() throws Exception {
+    Map<String, Object> rowLocks = new ConcurrentHashMap<>();
+    class Locking extends Toy {
+      @Override
+      Entry exchange(Request request) {
+        Entry live;
+        synchronized (rowLocks.computeIfAbsent(request.key(), key -> new Object())) {
+          live = super.exchange(request);
+        }
+        super.exchange(new Request(Op.READ, "commit", "", ToyStore.NONE, 0, 0));
+        return live;
+      }
+    }
+    ToyTck locking =
+        new ToyTck(store, "") {
+          @Override
+          protected LockProvider newProvider() {
+            return newProviderVia(store.address());
+          }
+
+          @Override
+          protected LockProvider newProviderVia(InetSocketAddress proxy) {
+            return new Locking().connectTo(proxy);
+          }
+        };
+    assertThat(Session.run(locking, Set.of(Rule.LOST_REPLY)).verdicts())
+        .extracting(Verdict::status)
+        .containsOnly(Status.PASSED);
   }
 
   @Test
