@@ -20,6 +20,9 @@
     <module>adapter-servlet</module>
     <module>shop</module>
     <module>provider-jdbc</module>
+    <module>redis-common</module>
+    <module>provider-redis</module>
+    <module>provider-redisson</module>
     <module>provider-zookeeper</module>
     <module>provider-hazelcast</module>
     <module>adapter-spring</module>

@@ -1,0 +1,82 @@
+package io.github.repeatguard.redis;
+
+import java.util.Map;
+import java.util.function.Supplier;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.ConnectionPool;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.RedisClient;
+import redis.clients.jedis.RedisClusterClient;
+import redis.clients.jedis.RedisSentinelClient;
+import redis.clients.jedis.UnifiedJedis;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.util.JedisClusterCRC16;
+
+/**
+ * The servers behind an application's client.
+ *
+ * @param connections how many batches may be in flight at once
+ */
+record BorrowedJedis(Topology topology, int connections) {
+  private static final String NAME = "the primary";
+  private static final int DEFAULT_POOL_SIZE = 8;
+
+  @SuppressWarnings("deprecation") // JedisCluster is deprecated, but it is a UnifiedJedis
+  static BorrowedJedis of(UnifiedJedis client) {
+    if (client instanceof RedisClusterClient cluster) {
+      return cluster(client, cluster::getClusterNodes, cluster::refreshClusterTopology);
+    }
+    if (client instanceof redis.clients.jedis.JedisCluster cluster) {
+      return cluster(client, cluster::getClusterNodes, cluster::refreshClusterTopology);
+    }
+    try {
+      if (client instanceof RedisClient standalone) {
+        return single(standalone::getPool);
+      }
+      if (client instanceof RedisSentinelClient sentinel) {
+        return single(() -> sentinel.getPrimaryNodesConnectionMap().values().iterator().next());
+      }
+    } catch (ClassCastException ownConnectionProvider) {
+      // Jedis has no way to ask whether a client has a pool.
+    }
+    Node node = new Node(NAME, new PipelineLoans(client));
+    return new BorrowedJedis(SinglePrimary.fixed(node, true), DEFAULT_POOL_SIZE);
+  }
+
+  private static BorrowedJedis single(
+      Supplier<redis.clients.jedis.util.Pool<redis.clients.jedis.Connection>> current) {
+    int size = current.get().getMaxTotal();
+    return new BorrowedJedis(
+        new SinglePrimary<>(current, pool -> new Node(NAME, new JedisPoolLoans(() -> pool)), false),
+        size > 0 ? Math.min(size, Dispatcher.MAX_CONNECTIONS) : Dispatcher.MAX_CONNECTIONS);
+  }
+
+  private static BorrowedJedis cluster(
+      UnifiedJedis client, Supplier<Map<String, ConnectionPool>> pools, Runnable refresh) {
+    Topology topology =
+        new ClusterTopology(
+            () -> pools.get().keySet().stream().map(Address::parse).toList(),
+            address -> new JedisPoolLoans(() -> poolOf(address, pools, refresh)),
+            JedisClusterCRC16::getSlot,
+            (target, key) -> {
+              if (!pools.get().containsKey(target.toString())) {
+                // Jedis opens a pool to a node without slots only by following a redirect itself.
+                client.executeCommand(new CommandArguments(Protocol.Command.EXISTS).key(key));
+              }
+            });
+    return new BorrowedJedis(topology, DEFAULT_POOL_SIZE);
+  }
+
+  private static ConnectionPool poolOf(
+      Address address, Supplier<Map<String, ConnectionPool>> pools, Runnable refresh) {
+    ConnectionPool pool = pools.get().get(address.toString());
+    if (pool == null) {
+      refresh.run();
+      pool = pools.get().get(address.toString());
+    }
+    if (pool == null) {
+      throw new JedisConnectionException("the cluster client does not know this node");
+    }
+    return pool;
+  }
+}

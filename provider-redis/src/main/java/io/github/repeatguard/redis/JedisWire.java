@@ -1,0 +1,173 @@
+package io.github.repeatguard.redis;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.net.SocketTimeoutException;
+import java.security.GeneralSecurityException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.ClientSetInfoConfig;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.JedisClientConfig;
+import redis.clients.jedis.args.Rawable;
+import redis.clients.jedis.commands.ProtocolCommand;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/** A Jedis connection. */
+final class JedisWire implements Wire {
+  private static final System.Logger LOG = System.getLogger("io.github.repeatguard");
+
+  /** A write of less than this fits in the socket's buffer, and so cannot block. */
+  private static final int BUFFERED_BYTES = 16 * 1024;
+
+  private static final Map<Request.Verb, ProtocolCommand> COMMANDS =
+      new EnumMap<>(Request.Verb.class);
+
+  static {
+    for (Request.Verb verb : Request.Verb.values()) {
+      byte[] name = verb.name().getBytes(US_ASCII);
+      COMMANDS.put(verb, () -> name);
+    }
+  }
+
+  private final Connection connection;
+  private int pending;
+
+  JedisWire(Connection connection) {
+    this.connection = connection;
+  }
+
+  static OwnPool.Opener opener(Address address, Login login) {
+    HostAndPort server = new HostAndPort(address.host(), address.port());
+    JedisClientConfig config = config(login);
+    return () -> new JedisWire(new Connection(server, config));
+  }
+
+  @Override
+  public void write(List<Request> requests) throws IOException {
+    CompletableFuture<Boolean> written = mayBlock(requests) ? discardUnlessCompleted() : null;
+    try {
+      for (Request request : requests) {
+        connection.sendCommand(arguments(request));
+      }
+      // Jedis has no other public way to flush.
+      connection.getMany(0);
+      pending = requests.size();
+    } catch (JedisConnectionException e) {
+      throw written != null && written.isDone() ? timeOut(e) : translate(e);
+    } finally {
+      if (written != null) {
+        written.complete(true);
+      }
+    }
+  }
+
+  @Override
+  public List<@Nullable Object> read() throws IOException {
+    try {
+      return withErrorReplies(connection.getMany(pending));
+    } catch (JedisConnectionException e) {
+      throw translate(e);
+    }
+  }
+
+  @Override
+  public void discard() {
+    try {
+      connection.forceDisconnect();
+    } catch (IOException e) {
+      LOG.log(Level.DEBUG, "Could not close a Redis connection", e);
+    }
+  }
+
+  static CommandArguments arguments(Request request) {
+    CommandArguments arguments = new CommandArguments(COMMANDS.get(request.verb()));
+    for (byte[] argument : request.arguments()) {
+      // The overload for byte[] would copy it.
+      arguments.add((Rawable) () -> argument);
+    }
+    return arguments;
+  }
+
+  static List<@Nullable Object> withErrorReplies(List<@Nullable Object> replies) {
+    replies.replaceAll(
+        reply ->
+            reply instanceof JedisDataException e
+                ? new ErrorReply(String.valueOf(e.getMessage()))
+                : reply);
+    return replies;
+  }
+
+  static IOException translate(JedisConnectionException e) {
+    return e.getCause() instanceof SocketTimeoutException ? timeOut(e) : new ClosedException(e);
+  }
+
+  private static IOException timeOut(JedisConnectionException cause) {
+    IOException timeOut = new SocketTimeoutException("no answer in time");
+    timeOut.initCause(cause);
+    return timeOut;
+  }
+
+  private static boolean mayBlock(List<Request> requests) {
+    int bytes = 0;
+    for (Request request : requests) {
+      for (byte[] argument : request.arguments()) {
+        bytes += argument.length;
+      }
+    }
+    return bytes >= BUFFERED_BYTES;
+  }
+
+  /** A socket's time-out covers only reads, so a write to a silent server needs its own. */
+  private CompletableFuture<Boolean> discardUnlessCompleted() {
+    CompletableFuture<Boolean> written = new CompletableFuture<>();
+    var unused =
+        written
+            .completeOnTimeout(false, REPLY_MILLIS, TimeUnit.MILLISECONDS)
+            .thenAccept(
+                inTime -> {
+                  if (!inTime) {
+                    discard();
+                  }
+                });
+    return written;
+  }
+
+  @SuppressWarnings("deprecation") // its successor, SslOptions, takes no trust manager
+  private static JedisClientConfig config(Login login) {
+    DefaultJedisClientConfig.Builder config =
+        DefaultJedisClientConfig.builder()
+            // A server that does not know HELLO quotes its arguments, the password among them.
+            .serverDefaultProtocol()
+            .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
+            .connectionTimeoutMillis(CONNECT_MILLIS)
+            .socketTimeoutMillis(REPLY_MILLIS)
+            .user(login.user())
+            .password(login.password())
+            .database(login.database())
+            .ssl(login.tls());
+    TrustManagerFactory trust = login.trust();
+    if (trust != null) {
+      try {
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(null, trust.getTrustManagers(), null);
+        config.sslSocketFactory(context.getSocketFactory());
+      } catch (GeneralSecurityException e) {
+        throw new IllegalStateException("This JVM cannot set up TLS", e);
+      }
+    }
+    return config.build();
+  }
+}

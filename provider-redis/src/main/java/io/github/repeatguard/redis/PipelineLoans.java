@@ -1,0 +1,74 @@
+package io.github.repeatguard.redis;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.AbstractPipeline;
+import redis.clients.jedis.Response;
+import redis.clients.jedis.UnifiedJedis;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/**
+ * Lends the pipelines of a client whose pool is out of reach, such as one with its own provider.
+ */
+record PipelineLoans(UnifiedJedis client) implements Pool {
+  @Override
+  public Loan borrow() {
+    return new PipelineWire(client.pipelined());
+  }
+
+  private static final class PipelineWire implements Loan, Wire {
+    private final AbstractPipeline pipeline;
+    private final List<Response<Object>> responses = new ArrayList<>();
+
+    PipelineWire(AbstractPipeline pipeline) {
+      this.pipeline = pipeline;
+    }
+
+    @Override
+    public Wire wire() {
+      return this;
+    }
+
+    @Override
+    public void write(List<Request> requests) throws IOException {
+      responses.clear();
+      try {
+        requests.forEach(
+            request -> responses.add(pipeline.sendCommand(JedisWire.arguments(request))));
+        pipeline.sync();
+      } catch (JedisConnectionException e) {
+        throw JedisWire.translate(e);
+      }
+    }
+
+    @Override
+    public List<@Nullable Object> read() {
+      List<@Nullable Object> replies = new ArrayList<>();
+      for (Response<Object> response : responses) {
+        try {
+          replies.add(response.get());
+        } catch (JedisDataException e) {
+          replies.add(e);
+        }
+      }
+      return JedisWire.withErrorReplies(replies);
+    }
+
+    @Override
+    public void end(boolean reusable) {
+      discard();
+    }
+
+    @Override
+    public void discard() {
+      try {
+        pipeline.close();
+      } catch (JedisConnectionException reportedByWrite) {
+        // Closing syncs once more, and gives the connection back even though that fails.
+      }
+    }
+  }
+}

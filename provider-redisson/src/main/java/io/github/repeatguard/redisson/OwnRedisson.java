@@ -1,0 +1,64 @@
+package io.github.repeatguard.redisson;
+
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.resolver.DefaultAddressResolverGroup;
+import io.netty.util.HashedWheelTimer;
+import io.netty.util.Timer;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.concurrent.TimeUnit;
+import org.redisson.client.RedisClient;
+import org.redisson.client.RedisClientConfig;
+import org.redisson.config.SslVerificationMode;
+import org.redisson.misc.RedisURI;
+
+/**
+ * The threads behind connections that are opened from a URL. {@code Redisson.create} would start a
+ * timer thread that no setting can make a daemon.
+ */
+final class OwnRedisson {
+  /** Batches leave so little to do that a second thread would cost more than it saves. */
+  private final EventLoopGroup loop =
+      new MultiThreadIoEventLoopGroup(
+          1, new DefaultThreadFactory("repeatguard-redisson", true), NioIoHandler.newFactory());
+
+  private final Timer timer =
+      new HashedWheelTimer(new DefaultThreadFactory("repeatguard-redisson-timer", true));
+
+  /** A client keeps the address that it first resolved, so each connection gets a new one. */
+  OwnPool.Opener opener(Address address, Login login) {
+    return () -> RedissonWire.openAndOwn(RedisClient.create(config(address, login)));
+  }
+
+  void close() {
+    loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly(2, TimeUnit.SECONDS);
+    timer.stop();
+  }
+
+  private RedisClientConfig config(Address address, Login login) throws UnknownHostException {
+    InetSocketAddress resolved = new InetSocketAddress(address.host(), address.port());
+    if (resolved.isUnresolved()) {
+      throw new UnknownHostException("the host name is unknown");
+    }
+    return new RedisClientConfig()
+        .setAddress(
+            resolved,
+            new RedisURI(login.tls() ? "rediss" : "redis", address.host(), address.port()))
+        .setGroup(loop)
+        .setExecutor(loop)
+        .setTimer(timer)
+        .setResolverGroup(DefaultAddressResolverGroup.INSTANCE)
+        .setConnectTimeout(Wire.CONNECT_MILLIS)
+        .setCommandTimeout(Wire.REPLY_MILLIS)
+        .setPingConnectionInterval(0)
+        .setTcpNoDelay(true)
+        .setUsername(login.user())
+        .setPassword(login.password())
+        .setDatabase(login.database())
+        .setSslVerificationMode(SslVerificationMode.STRICT)
+        .setSslTrustManagerFactory(login.trust());
+  }
+}
