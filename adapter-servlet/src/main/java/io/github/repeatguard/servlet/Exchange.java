@@ -44,7 +44,7 @@ final class Exchange {
     this.rules = rules;
     this.claim = claim;
     this.payload = payload;
-    this.response = new RecordingResponse(request, response, replays, this::settle);
+    this.response = new RecordingResponse(request, response, replays, this);
     this.async = new AsyncWatch(this, rules.policy.lease());
     this.request = new BufferedRequest(request, payload, async);
   }
@@ -118,6 +118,10 @@ final class Exchange {
   void close() {
     recycled = true;
     payload.close();
+  }
+
+  boolean isIncluding() {
+    return request.getDispatcherType() == DispatcherType.INCLUDE;
   }
 
   boolean isSettled() {

@@ -181,7 +181,8 @@ record Gateway(
 
   private void refuse(Refusal refusal, HttpServletRequest request, HttpServletResponse response)
       throws IOException, ServletException {
-    if (Exchange.of(request) != null) {
+    Exchange exchange = Exchange.of(request);
+    if (exchange != null && exchange.response.hasOutput()) {
       response.reset();
       offerToken(request, response);
     }

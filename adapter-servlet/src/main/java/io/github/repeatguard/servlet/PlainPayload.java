@@ -1,6 +1,7 @@
 package io.github.repeatguard.servlet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
 
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +43,7 @@ final class PlainPayload implements Payload {
       throws IOException, ServletException {
     MessageDigest digest = Payload.sha256();
     Spool spool = Spool.read(request, limits, digest::update);
-    if (spool.size() == 0 && form) {
+    if (spool.size() == 0 && form && hasFieldsBeyondQuery(request)) {
       // A filter in front, such as a CSRF check, may have had the container parse the body.
       return new PlainPayload(request, spool, limits, request.getParameterMap(), false);
     } else if (spool.size() == 0 && request.getContentLengthLong() > 0) {
@@ -50,6 +52,12 @@ final class PlainPayload implements Payload {
               + " cannot be told apart. Put RepeatGuardFilter before it, or exclude the path.");
     }
     return new PlainPayload(request, spool, limits, digest.digest(), form);
+  }
+
+  private static boolean hasFieldsBeyondQuery(HttpServletRequest request) {
+    String query = requireNonNullElse(request.getQueryString(), "");
+    return request.getParameterMap().values().stream().mapToInt(values -> values.length).sum()
+        > Stream.of(query.split("&")).filter(pair -> !pair.isEmpty()).count();
   }
 
   @Override

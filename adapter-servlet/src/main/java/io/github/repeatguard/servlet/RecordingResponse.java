@@ -42,7 +42,7 @@ final class RecordingResponse extends HttpServletResponseWrapper {
   final Output output;
   final Container container;
   private final HttpServletRequest request;
-  private final Runnable settle;
+  private final Exchange exchange;
 
   // Like the container's own response, this is written by one thread at a time.
   private final Set<String> headerNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -59,11 +59,11 @@ final class RecordingResponse extends HttpServletResponseWrapper {
   private volatile StoredResponse.@Nullable Head frozen;
 
   RecordingResponse(
-      HttpServletRequest request, HttpServletResponse response, boolean wanted, Runnable settle) {
+      HttpServletRequest request, HttpServletResponse response, boolean wanted, Exchange exchange) {
     super(response);
     this.request = request;
     this.container = Container.of(request);
-    this.settle = settle;
+    this.exchange = exchange;
     this.output = new Output(this, wanted);
   }
 
@@ -88,6 +88,10 @@ final class RecordingResponse extends HttpServletResponseWrapper {
   /** After a hang-up the container may recycle the response while the handler is still writing. */
   void freezeHead() {
     frozen = head();
+  }
+
+  boolean hasOutput() {
+    return stream != null || writer != null || declaredLength >= 0;
   }
 
   boolean isOpen() {
@@ -124,7 +128,7 @@ final class RecordingResponse extends HttpServletResponseWrapper {
 
   void end() {
     open = false;
-    settle.run();
+    exchange.settle();
   }
 
   @Override
@@ -161,6 +165,9 @@ final class RecordingResponse extends HttpServletResponseWrapper {
   @Override
   public void reset() {
     super.reset();
+    if (exchange.isIncluding()) {
+      return;
+    }
     output.recording.clear();
     headerNames.clear();
     locale = null;
@@ -208,7 +215,9 @@ final class RecordingResponse extends HttpServletResponseWrapper {
   @Override
   public void setLocale(Locale locale) {
     super.setLocale(locale);
-    this.locale = locale;
+    if (!isHeadFixed()) {
+      this.locale = locale;
+    }
   }
 
   @Override
@@ -260,8 +269,13 @@ final class RecordingResponse extends HttpServletResponseWrapper {
     return declaredLength >= 0 && output.recording.size() >= declaredLength;
   }
 
+  /** Tomcat ignores an included servlet's headers underneath this wrapper, not in front of it. */
+  private boolean isHeadFixed() {
+    return isCommitted() || exchange.isIncluding();
+  }
+
   private void declare(long length) {
-    if (!isCommitted()) {
+    if (!isHeadFixed()) {
       declaredLength = length;
       if (length > 0) {
         beforeWrite();
@@ -270,7 +284,7 @@ final class RecordingResponse extends HttpServletResponseWrapper {
   }
 
   private void note(@Nullable String name, @Nullable String value) {
-    if (name == null || isCommitted()) {
+    if (name == null || isHeadFixed()) {
       return;
     } else if (!NEVER_REPLAYED.contains(name.toLowerCase(Locale.ROOT))) {
       headerNames.add(name);
@@ -284,7 +298,7 @@ final class RecordingResponse extends HttpServletResponseWrapper {
   }
 
   private void beforeRedirect(@Nullable String location, int status, boolean clearBuffer) {
-    if (location == null || isCommitted()) {
+    if (location == null || isHeadFixed()) {
       return;
     }
     if (clearBuffer) {

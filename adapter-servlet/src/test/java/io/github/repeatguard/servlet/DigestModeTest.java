@@ -2,8 +2,10 @@ package io.github.repeatguard.servlet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.repeatguard.GuardedMethod.Caller;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,6 +88,17 @@ class DigestModeTest extends TwoServers {
   }
 
   @Test
+  void theCallerThatOtherAdaptersSeeHoldsNoSecretAndOwnsNothingIfGuessed() {
+    List<Caller> seen = new CopyOnWriteArrayList<>();
+    handle((request, response) -> seen.add(RepeatGuardFilter.callerOf(request)));
+    ORDER.to(one);
+    Call.post("/orders").header("Authorization", "Bearer secret").to(one);
+    assertThat(seen.get(0)).isEqualTo(new Caller("user:ann", "127.0.0.1 user:ann"));
+    assertThat(seen.get(1).owner()).isNull();
+    assertThat(seen.get(1).id()).doesNotContain("secret");
+  }
+
+  @Test
   void aGuessedCallerIsNeverGivenAResponse() {
     Call click = Call.post("/orders").browser().header("Cookie", "theme=dark");
     click.to(one);
@@ -141,6 +154,7 @@ class DigestModeTest extends TwoServers {
   void aBodyThatAFilterInFrontHasUsedUpIsAnErrorAndNotOneKeyForAll() {
     before((request, response) -> request.getInputStream().readAllBytes());
     assertThat(ORDER.to(one).status()).isEqualTo(500);
+    assertThat(Call.post("/orders?a=1").form("item=tea").to(one).status()).isEqualTo(500);
     assertThat(runs).hasValue(0);
   }
 }

@@ -7,6 +7,9 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 
 class KeyModeTest extends TwoServers {
@@ -82,6 +85,18 @@ class KeyModeTest extends TwoServers {
     assertRefused(Refusal.ALREADY_DONE, before.to(two));
     before.by("ann").to(one);
     assertReplayed("run 2", after.by("ann").to(two));
+  }
+
+  @Test
+  void theLogSaysOnceHowToNameTheCallerAndHoldsNothingOfTheRequest() {
+    Logger logger = Logger.getLogger(RepeatGuardFilter.class.getName());
+    List<String> lines = new CopyOnWriteArrayList<>();
+    logger.setLevel(Level.ALL);
+    logger.setFilter(line -> !lines.add(line.getMessage()));
+    Call.post("/secret").key("secret-1").to(one);
+    Call.post("/secret").key("secret-2").to(one);
+    logger.setLevel(null);
+    assertThat(lines).singleElement().asString().contains(".caller(").doesNotContain("secret");
   }
 
   @Test

@@ -9,6 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.Socket;
+import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.util.Collections;
@@ -40,7 +41,10 @@ class LimitsTest extends TwoServers {
     filter(builder -> builder.maxFormSize(50_000));
     Call large = ORDER.form("a=" + "x".repeat(50_000));
     handle((request, response) -> request.getParameter("a"));
-    assertRefused(Refusal.TOO_LARGE, large.to(one));
+    before((request, response) -> response.setHeader("Access-Control-Allow-Origin", "*"));
+    Call.Reply refusal = large.to(one);
+    assertRefused(Refusal.TOO_LARGE, refusal);
+    assertThat(refusal.header("Access-Control-Allow-Origin")).isEqualTo("*");
     assertRefused(Refusal.TOO_LARGE, ORDER.form("a&".repeat(10_001)).to(one));
     handle((request, response) -> request.getInputStream().readAllBytes());
     assertThat(large.to(one).status()).isEqualTo(200);
@@ -68,6 +72,18 @@ class LimitsTest extends TwoServers {
       Call call = KEYED.body(BodyPublishers.ofByteArrays(megabytes));
       assertThat(call.start(port).join().body()).isEqualTo("read " + (200 << 20));
       assertReplayed("read " + (200 << 20), call.start(port).join());
+
+      String[] frame = Call.multipart("b", "note", "hi", "@").split("@", -1);
+      BodyPublisher file =
+          BodyPublishers.concat(
+              BodyPublishers.ofString(frame[0]),
+              BodyPublishers.ofByteArrays(megabytes.subList(0, 100)),
+              BodyPublishers.ofString(frame[1]));
+      Call upload =
+          Call.post("/upload/a")
+              .header("Content-Type", "multipart/form-data; boundary=b")
+              .body(file);
+      assertThat(upload.start(port).join().body()).isEqualTo("read " + (100 << 20));
     }
   }
 
@@ -77,7 +93,10 @@ class LimitsTest extends TwoServers {
       site.filter = new RepeatGuardFilter(RepeatGuard.inMemory());
       site.handler =
           (request, response) -> {
-            long size = request.getInputStream().transferTo(OutputStream.nullOutputStream());
+            long size =
+                request.getContentType() != null
+                    ? request.getPart("file").getSize()
+                    : request.getInputStream().transferTo(OutputStream.nullOutputStream());
             response.getWriter().print("read " + size);
           };
       System.out.println(site.port);

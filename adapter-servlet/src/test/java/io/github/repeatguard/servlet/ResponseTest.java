@@ -3,7 +3,10 @@ package io.github.repeatguard.servlet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import jakarta.servlet.AsyncContext;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.Cookie;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -168,6 +171,32 @@ class ResponseTest extends TwoServers {
     assertThat(retry.status()).isEqualTo(201);
     assertReplayed(piece.repeat(10), retry);
     assertThat(runs).hasValue(1);
+  }
+
+  @Test
+  void anAsyncHandlerThatIsToldOfTheHangUpHasNoHalfResponseReplayed() throws IOException {
+    handle(
+        (request, response) -> {
+          gate.await();
+          AsyncContext async = request.startAsync();
+          ServletOutputStream out = response.getOutputStream();
+          out.setWriteListener(
+              new WriteListener() {
+                @Override
+                public void onWritePossible() throws IOException {
+                  while (out.isReady()) {
+                    out.write(new byte[10_000]);
+                  }
+                }
+
+                @Override
+                public void onError(Throwable failure) {
+                  async.complete();
+                }
+              });
+        });
+    hangUpOn(KEYED);
+    assertRefused(Refusal.ALREADY_DONE, onceSettled(KEYED.body("x")));
   }
 
   @Test

@@ -230,6 +230,10 @@ class TransparencyTest extends WithAndWithout {
           response.getWriter().print("<" + request.getParameter("note"));
           if (request.getDispatcherType() == DispatcherType.REQUEST) {
             request.getRequestDispatcher("/piece?note=i").include(request, response);
+          } else {
+            // A static file's servlet does this, and the container ignores it.
+            response.setContentLength(1);
+            response.setLocale(Locale.ITALY);
           }
           response.getWriter().print(">");
         };
