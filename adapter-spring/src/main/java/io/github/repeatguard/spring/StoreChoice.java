@@ -91,7 +91,8 @@ final class StoreChoice {
   static IllegalStateException wrongClientVersion(LinkageError cause) {
     return new IllegalStateException(
         "The store's client on the class path is not the version that RepeatGuard's provider needs."
-            + " Spring Boot 3 lowers Jedis to 6: set the build property jedis.version to 8.0.2 or later.",
+            + " Spring Boot 3 lowers Jedis to 6, which cannot be borrowed: set repeatguard.url,"
+            + " or set the build property jedis.version to 8.0.2 or later.",
         cause);
   }
 

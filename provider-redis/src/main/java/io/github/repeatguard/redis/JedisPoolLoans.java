@@ -96,7 +96,7 @@ final class JedisPoolLoans implements Pool {
     Lent(GenericObjectPool<Connection> pool, Connection connection) {
       this.pool = pool;
       this.connection = connection;
-      wire = new JedisWire(connection);
+      wire = new JedisWire(connection, connection::forceDisconnect);
       ownTimeout = connection.getSoTimeout();
       connection.setSoTimeout(Wire.REPLY_MILLIS);
     }

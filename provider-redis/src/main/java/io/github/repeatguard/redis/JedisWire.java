@@ -2,30 +2,38 @@ package io.github.repeatguard.redis;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.security.GeneralSecurityException;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.DefaultJedisSocketFactory;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
+import redis.clients.jedis.JedisSocketFactory;
+import redis.clients.jedis.Protocol;
 import redis.clients.jedis.args.Rawable;
 import redis.clients.jedis.commands.ProtocolCommand;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 
-/** A Jedis connection. */
+/**
+ * A Jedis connection. It uses only what Jedis 6 has, which is the version that Spring Boot 3 picks.
+ */
 final class JedisWire implements Wire {
   private static final System.Logger LOG = System.getLogger("io.github.repeatguard");
 
@@ -43,16 +51,41 @@ final class JedisWire implements Wire {
   }
 
   private final Connection connection;
+  private final Closeable socket;
   private int pending;
 
-  JedisWire(Connection connection) {
+  JedisWire(Connection connection, Closeable socket) {
     this.connection = connection;
+    this.socket = socket;
   }
 
   static OwnPool.Opener opener(Address address, Login login) {
-    HostAndPort server = new HostAndPort(address.host(), address.port());
-    JedisClientConfig config = config(login);
-    return () -> new JedisWire(new Connection(server, config));
+    JedisSocketFactory sockets =
+        new DefaultJedisSocketFactory(
+            new HostAndPort(address.host(), address.port()), config(login));
+    return () -> open(sockets.createSocket(), login);
+  }
+
+  /**
+   * Logs in without Jedis's handshake, which differs between its versions. Jedis 8 sends HELLO, and
+   * a server that does not know that quotes its arguments, the password among them.
+   */
+  private static Wire open(Socket socket, Login login) {
+    JedisWire wire = new JedisWire(new Connection(() -> socket), socket);
+    try {
+      if (login.password() != null) {
+        CommandArguments auth = new CommandArguments(Protocol.Command.AUTH);
+        Stream.of(login.user(), login.password()).filter(Objects::nonNull).forEach(auth::add);
+        wire.connection.executeCommand(auth);
+      }
+      if (login.database() != 0) {
+        wire.connection.select(login.database());
+      }
+      return wire;
+    } catch (RuntimeException e) {
+      wire.discard();
+      throw e;
+    }
   }
 
   @Override
@@ -86,7 +119,7 @@ final class JedisWire implements Wire {
   @Override
   public void discard() {
     try {
-      connection.forceDisconnect();
+      socket.close();
     } catch (IOException e) {
       LOG.log(Level.DEBUG, "Could not close a Redis connection", e);
     }
@@ -149,14 +182,8 @@ final class JedisWire implements Wire {
   private static JedisClientConfig config(Login login) {
     DefaultJedisClientConfig.Builder config =
         DefaultJedisClientConfig.builder()
-            // A server that does not know HELLO quotes its arguments, the password among them.
-            .serverDefaultProtocol()
-            .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
             .connectionTimeoutMillis(CONNECT_MILLIS)
             .socketTimeoutMillis(REPLY_MILLIS)
-            .user(login.user())
-            .password(login.password())
-            .database(login.database())
             .ssl(login.tls());
     TrustManagerFactory trust = login.trust();
     if (trust != null) {

@@ -88,7 +88,7 @@ final class RedissonWire implements Wire {
     try {
       return new RedissonWire(await(connecting, System.nanoTime()), afterClose);
     } catch (ExecutionException | SocketTimeoutException e) {
-      var unused = connecting.thenApply(RedisConnection::closeIdleAsync);
+      var unused = connecting.thenAccept(RedissonWire::close);
       afterClose.run();
       Throwable cause = e instanceof ExecutionException ? requireNonNull(e.getCause()) : e;
       throw new IOException("cannot connect: " + cause.getMessage(), cause);
@@ -139,13 +139,19 @@ final class RedissonWire implements Wire {
 
   @Override
   public void discard() {
-    // Unlike a plain close, this does not tell the application's listeners that the server is gone.
-    var unused = connection.closeIdleAsync();
+    close(connection);
     afterClose.run();
   }
 
   private void lose(Throwable cause) {
     answered.completeExceptionally(cause);
+    close(connection);
+  }
+
+  /**
+   * Unlike a plain close, this does not tell the application's listeners that the server is gone.
+   */
+  private static void close(RedisConnection connection) {
     var unused = connection.closeIdleAsync();
   }
 

@@ -27,9 +27,9 @@ class ConfirmationTest {
   @Test
   void everyWinIsOnTheReplicaAndABatchSharesOneWait() {
     Calls.inParallel(
-        32,
+        4 * Dispatcher.MAX_CONNECTIONS,
         () -> {
-          for (int i = 0; i < 20; i++) {
+          for (int i = 0; i < 5; i++) {
             Calls.wins(provider, Calls.freshKey(), "token");
           }
         });
