@@ -28,6 +28,8 @@
     <module>adapter-spring</module>
     <module>adapter-spring/boot4</module>
     <module>benchmarks</module>
+    <module>demo</module>
+    <module>chaos</module>
   </modules>
 
   <properties>

@@ -55,7 +55,7 @@ record Row(
       failures.add("a fault of the store caused a double run");
     }
     if (uncharged > 0) {
-      failures.add(uncharged + " orders count as done and never ran");
+      failures.add("orders that count as done and never ran: " + uncharged);
     }
     if (round.tally().slowestCall() > HANG_MILLIS) {
       failures.add("a caller hung");

@@ -41,7 +41,8 @@ class RowTest {
 
   @Test
   void anOrderThatNeverRanFails() throws IOException {
-    assertThat(judge(3, 0).failures()).containsExactly("1 orders count as done and never ran");
+    assertThat(judge(3, 0).failures())
+        .containsExactly("orders that count as done and never ran: 1");
   }
 
   @Test
