@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.CommandArguments;
@@ -180,11 +181,15 @@ final class JedisWire implements Wire {
 
   @SuppressWarnings("deprecation") // its successor, SslOptions, takes no trust manager
   private static JedisClientConfig config(Login login) {
+    // Jedis 6 checks the host name only when it is told to.
+    SSLParameters checkHost = new SSLParameters();
+    checkHost.setEndpointIdentificationAlgorithm("HTTPS");
     DefaultJedisClientConfig.Builder config =
         DefaultJedisClientConfig.builder()
             .connectionTimeoutMillis(CONNECT_MILLIS)
             .socketTimeoutMillis(REPLY_MILLIS)
-            .ssl(login.tls());
+            .ssl(login.tls())
+            .sslParameters(checkHost);
     TrustManagerFactory trust = login.trust();
     if (trust != null) {
       try {
