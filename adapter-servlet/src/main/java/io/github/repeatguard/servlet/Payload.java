@@ -33,6 +33,12 @@ interface Payload extends AutoCloseable {
         request, limits, type.equalsIgnoreCase("application/x-www-form-urlencoded"));
   }
 
+  static ServletException usedUp() {
+    return new ServletException(
+        "A filter in front of RepeatGuardFilter has used up the request's body, so requests"
+            + " cannot be told apart. Put RepeatGuardFilter before it, or exclude the path.");
+  }
+
   static MessageDigest sha256() {
     try {
       return MessageDigest.getInstance("SHA-256");

@@ -47,9 +47,7 @@ final class PlainPayload implements Payload {
       // A filter in front, such as a CSRF check, may have had the container parse the body.
       return new PlainPayload(request, spool, limits, request.getParameterMap(), false);
     } else if (spool.size() == 0 && request.getContentLengthLong() > 0) {
-      throw new ServletException(
-          "A filter in front of RepeatGuardFilter has used up the request's body, so requests"
-              + " cannot be told apart. Put RepeatGuardFilter before it, or exclude the path.");
+      throw Payload.usedUp();
     }
     return new PlainPayload(request, spool, limits, digest.digest(), form);
   }

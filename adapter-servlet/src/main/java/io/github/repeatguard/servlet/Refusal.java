@@ -115,7 +115,8 @@ public enum Refusal {
     }
   }
 
-  static Refusal of(Outcome.Repeat<?> repeat) {
+  /** Returns the refusal for a repeat that has no result to give. */
+  public static Refusal of(Outcome.Repeat<?> repeat) {
     if (repeat instanceof Outcome.Mismatch) {
       return MISMATCH;
     }

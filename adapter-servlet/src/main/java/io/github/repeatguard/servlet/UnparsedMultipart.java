@@ -20,11 +20,15 @@ record UnparsedMultipart(
 
   static Payload read(
       HttpServletRequest request, Limits limits, String boundary, @Nullable Exception failure)
-      throws IOException {
+      throws IOException, ServletException {
     PartScanner scanner = new PartScanner(boundary);
     long declared = request.getContentLengthLong();
     try {
       Spool spool = Spool.read(request, limits, scanner);
+      // A container that refuses a small upload for its size may have read all of it, too.
+      if (spool.size() == 0 && declared > 0 && (failure == null || !isAboutSize(failure))) {
+        throw Payload.usedUp();
+      }
       if (failure == null
           || (declared < 0 ? scanner.beganAtBoundary() : spool.size() >= declared)) {
         return new UnparsedMultipart(spool, scanner.digest(), scanner.token(), failure);
@@ -37,6 +41,13 @@ record UnparsedMultipart(
       }
     }
     return new UnparsedMultipart(null, List.of(declared, scanner.digest()), null, failure);
+  }
+
+  /** The Servlet API has no type for this failure, so frameworks too go by its words. */
+  private static boolean isAboutSize(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return failure.toString().matches("(?is).*(size|exceed|too (large|many)|max).*")
+        || (cause != null && isAboutSize(cause));
   }
 
   @Override

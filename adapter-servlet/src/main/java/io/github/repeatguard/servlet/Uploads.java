@@ -72,6 +72,10 @@ final class Uploads implements Payload {
       // The servlet takes no parts, or not these. What follows from that is up to its handler.
       return UnparsedMultipart.read(request, limits, boundary, e);
     }
+    // A form with no fields is its closing boundary alone.
+    if (parts.isEmpty() && request.getContentLengthLong() > 2L * (boundary.length() + 8)) {
+      throw Payload.usedUp();
+    }
     limits.checkBody(parts.stream().mapToLong(Part::getSize).sum());
     return new Uploads(request, parts, boundary);
   }

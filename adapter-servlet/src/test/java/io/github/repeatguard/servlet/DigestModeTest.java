@@ -154,6 +154,9 @@ class DigestModeTest extends TwoServers {
   void aBodyThatAFilterInFrontHasUsedUpIsAnErrorAndNotOneKeyForAll() {
     before((request, response) -> request.getInputStream().readAllBytes());
     assertThat(ORDER.to(one).status()).isEqualTo(500);
+    for (String path : List.of("/upload/file", "/unconfigured")) {
+      assertThat(Call.post(path).upload("b", "note", "hi", "x").to(one).status()).isEqualTo(500);
+    }
     assertThat(Call.post("/orders?a=1").form("item=tea").to(one).status()).isEqualTo(500);
     assertThat(runs).hasValue(0);
   }

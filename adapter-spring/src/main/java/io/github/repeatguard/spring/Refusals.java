@@ -1,7 +1,6 @@
 package io.github.repeatguard.spring;
 
 import io.github.repeatguard.InvalidTokenException;
-import io.github.repeatguard.Outcome;
 import io.github.repeatguard.RepeatException;
 import io.github.repeatguard.servlet.Refusal;
 import io.github.repeatguard.spi.StoreException;
@@ -79,10 +78,7 @@ final class Refusals implements HandlerExceptionResolver, Ordered {
 
   private static @Nullable Refusal refusalOf(Throwable failure) {
     if (failure instanceof RepeatException repeat) {
-      if (repeat.outcome() instanceof Outcome.Mismatch<?>) {
-        return Refusal.MISMATCH;
-      }
-      return repeat.outcome().isDone() ? Refusal.ALREADY_DONE : Refusal.IN_PROGRESS;
+      return Refusal.of(repeat.outcome());
     } else if (failure instanceof InvalidTokenException) {
       return Refusal.INVALID_TOKEN;
     }
