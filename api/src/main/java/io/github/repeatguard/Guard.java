@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class Guard implements RepeatGuard {
   private static final Key PING = Key.of("ping");
 
+  /** A holder leaves two entries, and late copies of its writes a few more. */
+  private static final int MAX_RELEASES = 20;
+
   private final Engine engine;
   private final Policy policy;
   private final boolean ownsEngine;
@@ -113,7 +116,11 @@ final class Guard implements RepeatGuard {
     }
     // The holder may complete at any moment, and its successor must not be touched.
     Optional<String> live = Optional.of(holder);
-    while (live.isPresent()) {
+    for (int tries = 0; live.isPresent(); tries++) {
+      if (tries == MAX_RELEASES) {
+        throw new StoreException(
+            "The store keeps " + key + " although it was released; run the TCK on its provider");
+      }
       slot.release(live.get());
       live =
           slot.read()

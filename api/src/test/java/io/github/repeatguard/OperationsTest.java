@@ -67,6 +67,21 @@ class OperationsTest extends TwoNodes {
   }
 
   @Test
+  void forceReleaseGivesUpOnAStoreThatKeepsTheEntry() {
+    claim(a);
+    String name = KEY.in("repeatguard");
+    Entry entry = store.read(name).orElseThrow();
+    linkB.fate =
+        call -> {
+          store.acquire(name, entry, LEASE);
+          return Fate.PROMPT;
+        };
+    assertThatThrownBy(() -> b.forceRelease(KEY))
+        .isInstanceOf(StoreException.class)
+        .hasMessageContaining("although it was released");
+  }
+
+  @Test
   void anEntryInAnUnknownFormatIsAClearErrorAndIsLeftAlone() {
     String name = KEY.in("repeatguard");
     Entry future = new Entry("t", new byte[] {2, 0, 0});
