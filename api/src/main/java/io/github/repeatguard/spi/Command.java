@@ -38,9 +38,10 @@ public final class Command {
   private volatile @Nullable Object answer;
 
   // The caller sets these before it queues the command.
-  @Nullable Thread waiter;
   @Nullable CompletableFuture<Object> future;
   long queuedAt;
+
+  private volatile @Nullable Thread waiter;
 
   /** The next command that takes this one's answer instead of being sent. */
   volatile @Nullable Command rider;
@@ -111,6 +112,10 @@ public final class Command {
   Object await() {
     boolean interrupted = false;
     Object result;
+    if (answer == null) {
+      // Set before the next look at the answer, so either that look or the answerer sees the other.
+      waiter = Thread.currentThread();
+    }
     while ((result = answer) == null) {
       LockSupport.park(this);
       interrupted |= Thread.interrupted();

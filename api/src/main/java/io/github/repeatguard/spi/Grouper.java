@@ -27,6 +27,8 @@ final class Grouper {
   /** A queue that stands still this long is behind a slow batch, and gets one more lane. */
   static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+  private static final int TURNS = 2;
+
   interface Sender {
     void send(List<Command> batch) throws Exception;
   }
@@ -79,10 +81,26 @@ final class Grouper {
         }
       }
     } else {
-      command.waiter = Thread.currentThread();
       enqueue(command);
+      if (width.isCrowded()) {
+        giveWay(command);
+      }
     }
     return command.await();
+  }
+
+  /**
+   * In a crowd, the answer has often come by the time that the other callers have had their turn.
+   * That saves a sleep and a wake-up, which are most of a grouped call's cost. A virtual thread
+   * parks cheaply as it is.
+   */
+  @SuppressWarnings("ThreadPriorityCheck") // nothing but speed depends on it
+  private static void giveWay(Command command) {
+    if (!Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread")) {
+      for (int turns = 0; turns < TURNS && !command.isAnswered(); turns++) {
+        Thread.yield();
+      }
+    }
   }
 
   void enqueue(Command command) {
@@ -155,7 +173,7 @@ final class Grouper {
     Throwable failure = null;
     try {
       sender.send(batch);
-      width.record(batch.size(), nanoTime.getAsLong() - start);
+      width.record(nanoTime.getAsLong() - start, batch.size() * lanes.get() + queued.get());
     } catch (Throwable e) {
       failure = e;
     }
