@@ -11,7 +11,7 @@ final class Encoding {
   private static final int CHUNK = 4096;
 
   private @Nullable MessageDigest digest;
-  private byte[] buffer = new byte[128];
+  private byte[] buffer = new byte[256];
   private int size;
   private long digested;
 
@@ -44,6 +44,9 @@ final class Encoding {
    */
   void text(String text) {
     int length = text.length();
+    if (length <= 0x7F && length < buffer.length - size && ascii(text, length)) {
+      return;
+    }
     count(length);
     for (int from = 0; from < length; from += CHUNK) {
       int to = Math.min(length, from + CHUNK);
@@ -59,6 +62,23 @@ final class Encoding {
       }
       size = end;
     }
+  }
+
+  /** Writes the usual short text with no branch for each char, if it turns out to be ASCII. */
+  private boolean ascii(String text, int length) {
+    byte[] out = buffer;
+    int start = size + 1;
+    int all = 0;
+    for (int i = 0; i < length; i++) {
+      char c = text.charAt(i);
+      all |= c;
+      out[start + i] = (byte) c;
+    }
+    if (all <= 0x7F) {
+      out[size] = (byte) length;
+      size = start + length;
+    }
+    return all <= 0x7F;
   }
 
   void bytes(byte[] bytes) {
@@ -122,7 +142,7 @@ final class Encoding {
 
   private void grow(int bytes) {
     checkSize(bytes);
-    if (groups == 0 && size + bytes > CHUNK) {
+    if (groups == 0) {
       flush();
     }
     if (bytes > buffer.length - size) {
