@@ -54,10 +54,8 @@ final class Holding {
       Bench bench, String provider, RepeatGuard guard, Callers callers, AtomicLong reported)
       throws Exception {
     int keys = bench.options.quick ? 1000 : 10_000;
-    boolean inDepth = bench.site.isMeasuredInDepth() && provider.equals(bench.site.provider);
     int seconds =
-        Objects.requireNonNullElse(
-            bench.options.holdSeconds, bench.options.quick ? 4 : inDepth ? 60 : 9);
+        Objects.requireNonNullElse(bench.options.holdSeconds, bench.options.quick ? 4 : 60);
     Progress.say("holding %,d keys through %s for %d s", keys, provider, seconds);
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     Claim<?>[] claims = new Claim<?>[keys];

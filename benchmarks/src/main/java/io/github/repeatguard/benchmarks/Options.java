@@ -62,7 +62,7 @@ final class Options {
   @Option(
       names = "--hold-seconds",
       paramLabel = "S",
-      description = "How long keys are held. Default: 60 on Jedis and PostgreSQL, else 9.")
+      description = "How long keys are held. Default: 60.")
   @Nullable Integer holdSeconds;
 
   @Option(

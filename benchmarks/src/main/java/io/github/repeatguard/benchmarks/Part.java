@@ -10,6 +10,7 @@ enum Part {
   FEATURES("Cost of each feature"),
   STARTUP("Start-up"),
   FULL("A full store"),
+  REPLICA("Confirmation on a Redis replica"),
   KEYS("Keys"),
   FILTER("The servlet filter");
 
@@ -23,6 +24,7 @@ enum Part {
     return switch (this) {
       case RACE, HOLD, FULL -> site != Site.MEMORY;
       case HEAP, FEATURES -> site == Site.MEMORY || site == Site.REDIS;
+      case REPLICA -> site == Site.REDIS;
       case KEYS, FILTER -> site == Site.MEMORY;
       case STARTUP -> true;
     };
@@ -36,6 +38,7 @@ enum Part {
       case FEATURES -> FeatureCost.run(bench);
       case STARTUP -> StartUp.run(bench);
       case FULL -> FullStore.run(bench);
+      case REPLICA -> ReplicaCost.run(bench);
       case KEYS -> KeyCost.run(bench);
       case FILTER -> FilterCost.run(bench);
     }
