@@ -48,6 +48,9 @@ final class HeldClaim<T extends @Nullable Object> implements Claim<T> {
     if (encoded != null) {
       return finish(value, Results.stateFor(codec), encoded);
     }
+    if (value == null && codec instanceof OwnedCodec<T> owned) {
+      return finish(value, State.DONE_WITH_OWNED_NULL, owned.encodeNull());
+    }
     boolean replayNull = codec != null && value == null;
     return finish(value, replayNull ? State.DONE_WITH_NULL : State.DONE, Stored.NOTHING);
   }

@@ -31,10 +31,19 @@ final class OwnedCodec<T extends @Nullable Object> implements Codec<T> {
 
   @Override
   public T decode(byte[] bytes) throws Exception {
-    int size = owner.length;
-    if (bytes.length < size || !Arrays.equals(bytes, 0, size, owner, 0, size)) {
+    if (!owns(bytes)) {
       throw new OtherOwnerException();
     }
-    return codec.decode(Arrays.copyOfRange(bytes, size, bytes.length));
+    return codec.decode(Arrays.copyOfRange(bytes, owner.length, bytes.length));
+  }
+
+  /** Returns what to store for a null result. */
+  byte[] encodeNull() {
+    return owner;
+  }
+
+  boolean owns(byte[] bytes) {
+    int size = owner.length;
+    return bytes.length >= size && Arrays.equals(bytes, 0, size, owner, 0, size);
   }
 }

@@ -33,7 +33,7 @@ final class Results {
       return new Outcome.Mismatch<>();
     } else if (entry.state == State.RUNNING) {
       return new Outcome.InProgress<>();
-    } else if (codec != null && entry.state == State.DONE_WITH_NULL) {
+    } else if (codec != null && isNullFor(codec, entry)) {
       return new Outcome.Replayed<>(null);
     } else if (codec != null && entry.state == stateFor(codec)) {
       try {
@@ -45,5 +45,11 @@ final class Results {
       }
     }
     return new Outcome.AlreadyDone<>();
+  }
+
+  private static boolean isNullFor(Codec<?> codec, Stored entry) {
+    return codec instanceof OwnedCodec<?> owned
+        ? entry.state == State.DONE_WITH_OWNED_NULL && owned.owns(entry.result())
+        : entry.state == State.DONE_WITH_NULL;
   }
 }

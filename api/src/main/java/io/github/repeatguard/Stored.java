@@ -25,6 +25,8 @@ final class Stored implements Found {
     DONE_WITH_RESULT('v'),
     /** The result starts with its owner's digest, and only an owned codec may read it. */
     DONE_WITH_OWNED_RESULT('o'),
+    /** The result is null, and all that is stored is its owner's digest. */
+    DONE_WITH_OWNED_NULL('m'),
     /** A form token that awaits its submission. */
     ISSUED('i'),
     /** A fencing counter, whose time is its count. */

@@ -96,6 +96,13 @@ class ReplayTest extends TwoNodes {
   }
 
   @Test
+  void anOwnedNullIsReplayedToItsOwnerAlone() {
+    a.tryRun(KEY, TEXT.ownedBy("ann"), () -> null);
+    assertThat(b.tryRun(KEY, TEXT.ownedBy("bob"), () -> "x")).isEqualTo(new AlreadyDone<>());
+    assertThat(b.tryRun(KEY, TEXT.ownedBy("ann"), () -> "x")).isEqualTo(new Replayed<>(null));
+  }
+
+  @Test
   void anOwnedResultGoesToItsOwnerAlone() {
     a.tryRun(KEY, TEXT.ownedBy("ann"), () -> "secret");
     assertThat(b.tryRun(KEY, TEXT.ownedBy("bob"), () -> "x")).isEqualTo(new AlreadyDone<>());

@@ -111,6 +111,8 @@ class StoredFormatTest extends TwoNodes {
     assertThat(a.inspect(ID))
         .contains(new Status(true, Instant.ofEpochSecond(1_800_000_000L), "node"));
     assertThat(meet("0164" + HEAD + "00", ID, text)).isEqualTo(new AlreadyDone<>());
+    assertThat(meet("016d" + HEAD + "00" + OWNER, ID, text.ownedBy("ann")))
+        .isEqualTo(new Replayed<>(null));
     assertThat(meet("016e" + HEAD + "00", ID, text)).isEqualTo(new Replayed<>(null));
     assertThat(meet("0176" + HEAD + "20" + FINGERPRINT + "6f6b", ID.withFingerprint(100), text))
         .isEqualTo(new Replayed<>("ok"));
