@@ -63,7 +63,7 @@ abstract class TwoServers {
   final CountDownLatch gate = new CountDownLatch(1);
 
   private final AtomicLong nanos = new AtomicLong();
-  private final LockProvider store =
+  final LockProvider store =
       new Switchable(new InMemoryLockProvider(() -> Instant.EPOCH.plusNanos(nanos.get())));
   private final List<RepeatGuard> guards = new ArrayList<>();
 
