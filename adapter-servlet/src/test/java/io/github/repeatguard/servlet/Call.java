@@ -23,6 +23,12 @@ import java.util.stream.Stream;
 record Call(String method, String path, List<String> headers, BodyPublisher body) {
   static final String FORM = "application/x-www-form-urlencoded";
 
+  static {
+    // Jetty closes a connection unannounced after an error page, or after a response that ended
+    // before its request had. Like a browser, send again once if no byte came back.
+    System.setProperty("jdk.httpclient.enableAllMethodRetry", "true");
+  }
+
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 

@@ -24,6 +24,7 @@ abstract class WithAndWithout extends TwoServers {
     Call.Reply again = onceSettled(keyed);
     assertThat(summary(first)).as("through the filter").isEqualTo(summary(bare));
     assertThat(summary(again)).as("sent again").isEqualTo(summary(bare));
+    assertThat(first.replayed()).isFalse();
     assertThat(again.replayed()).isEqualTo(bare.status() < 400);
     return bare.text();
   }
