@@ -24,8 +24,8 @@ record Call(String method, String path, List<String> headers, BodyPublisher body
   static final String FORM = "application/x-www-form-urlencoded";
 
   static {
-    // Jetty closes a connection unannounced after an error page, or after a response that ended
-    // before its request had. Like a browser, send again once if no byte came back.
+    // Jetty closes a connection unannounced after an error page. Like a browser, send again once
+    // if no byte came back.
     System.setProperty("jdk.httpclient.enableAllMethodRetry", "true");
   }
 

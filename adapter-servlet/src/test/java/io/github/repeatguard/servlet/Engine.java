@@ -16,6 +16,7 @@ import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.ContextHandler;
+import org.eclipse.jetty.server.handler.EagerContentHandler;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /** An embedded container, in the version that goes with the Servlet API on the class path. */
@@ -78,7 +79,12 @@ enum Engine {
       connector.setHost("127.0.0.1");
       connector.setAcceptQueueSize(500);
       server.addConnector(connector);
-      server.setHandler(context);
+      // The filter reads a body before the handler runs. Without it, a body that comes after the
+      // response has ended makes Jetty reset the connection, and the client lose that response.
+      EagerContentHandler bodyFirst =
+          new EagerContentHandler(context, new EagerContentHandler.RetainedContentLoaderFactory());
+      bodyFirst.exclude(request -> !request.getHeaders().contains(Site.NO_FILTER));
+      server.setHandler(bodyFirst);
       server.start();
       return connector.getLocalPort();
     }

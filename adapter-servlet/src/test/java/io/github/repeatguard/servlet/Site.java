@@ -22,6 +22,9 @@ import java.util.EnumSet;
 final class Site {
   static final int SMALL_UPLOAD = 1000;
 
+  /** The header of a request that goes past the filter. */
+  static final String NO_FILTER = "X-No-Filter";
+
   interface Handler {
     void handle(HttpServletRequest request, HttpServletResponse response) throws Exception;
   }
@@ -58,7 +61,7 @@ final class Site {
       call(before, request, (HttpServletResponse) out);
       request = user == null ? request : signedIn(request, user);
     }
-    if (request.getHeader("X-No-Filter") != null) {
+    if (request.getHeader(NO_FILTER) != null) {
       chain.doFilter(request, out);
     } else {
       filter.doFilter(request, out, chain);

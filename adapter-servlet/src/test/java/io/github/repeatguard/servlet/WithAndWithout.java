@@ -19,7 +19,7 @@ abstract class WithAndWithout extends TwoServers {
   String same(Call call, Site.Handler handler) {
     handle(handler);
     Call keyed = call.key(UUID.randomUUID().toString());
-    Call.Reply bare = keyed.header("X-No-Filter", "1").to(one);
+    Call.Reply bare = keyed.header(Site.NO_FILTER, "1").to(one);
     Call.Reply first = keyed.to(one);
     Call.Reply again = onceSettled(keyed);
     assertThat(summary(first)).as("through the filter").isEqualTo(summary(bare));
