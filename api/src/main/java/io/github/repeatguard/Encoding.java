@@ -11,7 +11,7 @@ final class Encoding {
   private static final int CHUNK = 4096;
 
   private @Nullable MessageDigest digest;
-  private byte[] buffer = new byte[256];
+  private byte[] buffer = new byte[512];
   private int size;
   private long digested;
 

@@ -1,16 +1,21 @@
 package io.github.repeatguard;
 
+import static java.util.stream.Collectors.toCollection;
+
 import io.github.repeatguard.Content.Writer;
 import java.io.Closeable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.stream.BaseStream;
 import java.util.stream.Stream;
@@ -20,20 +25,25 @@ import org.jspecify.annotations.Nullable;
 final class FieldWriter implements Writer {
   private static final String PASS_DATA = "; pass the data itself, or mark it @KeyIgnore";
 
-  private final String className;
-  private final byte[] encodedName;
-  private final Field[] fields;
-  private final byte[][] encodedFieldNames;
-  private final Set<String> allNames = new TreeSet<>();
+  /** Only programmers choose the names, so the shapes of two classes can only meet by chance. */
+  private static final int SHAPE_BYTES = 8;
 
-  private FieldWriter(Class<?> type, List<Field> all, List<Field> counted) {
-    className = type.getName();
-    encodedName = Encoding.encoded(type.getSimpleName());
+  private final Class<?> type;
+  private final Set<String> allNames;
+  private final Field[] fields;
+
+  /** Stands for the names of the class and its fields, which so are hashed only once. */
+  private final byte[] shape;
+
+  private final Map<Set<String>, FieldWriter> narrowed = new ConcurrentHashMap<>();
+
+  private FieldWriter(Class<?> type, Set<String> allNames, Stream<Field> counted) {
+    this.type = type;
+    this.allNames = allNames;
     // The sort is stable, so a field comes before the inherited one that it hides.
-    fields = counted.stream().sorted(Comparator.comparing(Field::getName)).toArray(Field[]::new);
-    encodedFieldNames =
-        Stream.of(fields).map(field -> Encoding.encoded(field.getName())).toArray(byte[][]::new);
-    all.forEach(field -> allNames.add(field.getName()));
+    fields = counted.sorted(Comparator.comparing(Field::getName)).toArray(Field[]::new);
+    Object[] names = Stream.of(fields).map(Field::getName).toArray();
+    shape = Arrays.copyOf(Content.digest('N', type.getSimpleName(), "names", names), SHAPE_BYTES);
   }
 
   static Writer of(Class<?> type) {
@@ -61,40 +71,41 @@ final class FieldWriter implements Writer {
     } else if (!counted.stream().allMatch(Field::trySetAccessible)) {
       return refusing(type, "is in a closed package; add 'opens' for it to its module-info.java");
     }
-    return new FieldWriter(type, all, counted);
+    Set<String> names = all.stream().map(Field::getName).collect(toCollection(TreeSet::new));
+    return new FieldWriter(type, names, counted.stream());
   }
 
   @Override
   public void write(Content to, Object value) {
-    write(to, value, Set.of());
+    to.descend();
+    to.out.tag('o');
+    to.out.raw(shape);
+    for (Field field : fields) {
+      try {
+        to.write(field.get(value));
+      } catch (Refusal refusal) {
+        throw refusal.under(value, "." + field.getName());
+      } catch (IllegalAccessException e) {
+        throw new IllegalStateException(field + " was made accessible", e);
+      }
+    }
+    to.ascend();
   }
 
-  void write(Content to, Object value, Set<String> ignored) {
-    if (!ignored.isEmpty() && !allNames.containsAll(ignored)) {
+  /** Returns the writer that this class would have if it lacked those fields. */
+  FieldWriter without(Set<String> ignored) {
+    return narrowed.computeIfAbsent(ignored, this::narrow);
+  }
+
+  private FieldWriter narrow(Set<String> ignored) {
+    if (!allNames.containsAll(ignored)) {
       throw new Refusal(
           String.format(
               "is a %s, whose fields %s lack one of those to ignore, %s",
-              className, allNames, new TreeSet<>(ignored)));
+              type.getName(), allNames, new TreeSet<>(ignored)));
     }
-    to.descend();
-    to.out.tag('o');
-    to.out.raw(encodedName);
-    for (int i = 0; i < fields.length; i++) {
-      Field field = fields[i];
-      if (ignored.isEmpty() || !ignored.contains(field.getName())) {
-        to.out.tag(',');
-        to.out.raw(encodedFieldNames[i]);
-        try {
-          to.write(field.get(value));
-        } catch (Refusal refusal) {
-          throw refusal.under(value, "." + field.getName());
-        } catch (IllegalAccessException e) {
-          throw new IllegalStateException(field + " was made accessible", e);
-        }
-      }
-    }
-    to.out.tag('.');
-    to.ascend();
+    return new FieldWriter(
+        type, allNames, Stream.of(fields).filter(field -> !ignored.contains(field.getName())));
   }
 
   private static boolean isFieldless(Class<?> type) {

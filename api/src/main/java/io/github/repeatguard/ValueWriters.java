@@ -44,6 +44,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("JavaUtilDate") // users' requests hold them
 final class ValueWriters {
+  private static final int LONG_DIGITS = 18;
+
   /** The first type that matches wins. */
   private static final Map<Class<?>, Writer> WRITERS = new LinkedHashMap<>();
 
@@ -77,9 +80,9 @@ final class ValueWriters {
     add(OptionalLong.class, (to, value) -> to.write(value.stream().boxed().findAny()));
     add(OptionalDouble.class, (to, value) -> to.write(value.stream().boxed().findAny()));
 
-    named(UUID.class, v -> List.of(v.getMostSignificantBits(), v.getLeastSignificantBits()));
-    named(Instant.class, v -> List.of(v.getEpochSecond(), v.getNano()));
-    named(Duration.class, v -> List.of(v.toSeconds(), v.toNanosPart()));
+    twoLongs(UUID.class, UUID::getMostSignificantBits, UUID::getLeastSignificantBits);
+    twoLongs(Instant.class, Instant::getEpochSecond, Instant::getNano);
+    twoLongs(Duration.class, Duration::toSeconds, Duration::toNanosPart);
     named(LocalDate.class, LocalDate::toEpochDay);
     named(LocalTime.class, LocalTime::toNanoOfDay);
     named(LocalDateTime.class, v -> List.of(v.toLocalDate(), v.toLocalTime()));
@@ -126,13 +129,34 @@ final class ValueWriters {
     WRITERS.put(type, (to, value) -> writer.accept(to, type.cast(value)));
   }
 
-  private static <T> void named(Class<T> type, Function<T, Object> meaning) {
+  private static <T> void underName(Class<T> type, BiConsumer<Content, T> writer) {
     byte[] name = Encoding.encoded(type.getSimpleName());
     add(
         type,
         (to, value) -> {
           to.out.tag('v');
           to.out.raw(name);
+          writer.accept(to, value);
+        });
+  }
+
+  /** Writes what {@link #named} would for a list of the two, and boxes nothing. */
+  private static <T> void twoLongs(
+      Class<T> type, ToLongFunction<T> first, ToLongFunction<T> second) {
+    underName(
+        type,
+        (to, value) -> {
+          to.out.tag('l');
+          to.integer(first.applyAsLong(value));
+          to.integer(second.applyAsLong(value));
+          to.out.tag('.');
+        });
+  }
+
+  private static <T> void named(Class<T> type, Function<T, Object> meaning) {
+    underName(
+        type,
+        (to, value) -> {
           Object meant = meaning.apply(value);
           if (meant instanceof List<?> parts) {
             // A date is no nesting to the user, so this list does not count as a level.
@@ -166,11 +190,10 @@ final class ValueWriters {
 
   // BigDecimal.stripTrailingZeros divides once for each zero, which is quadratic.
   private static void decimal(Content to, BigDecimal number) {
-    BigInteger unscaled = number.unscaledValue();
     String digits =
-        unscaled.bitLength() < Long.SIZE
-            ? Long.toString(unscaled.longValue())
-            : unscaled.toString();
+        number.precision() <= LONG_DIGITS
+            ? Long.toString(number.scaleByPowerOfTen(number.scale()).longValue())
+            : number.unscaledValue().toString();
     int end = digits.length();
     while (end > 0 && digits.charAt(end - 1) == '0') {
       end--;

@@ -118,7 +118,7 @@ final class Writers {
               .toList();
       unordered(to, map, 'm', kept);
     } else if (of(request.getClass()) instanceof FieldWriter fields) {
-      fields.write(to, request, ignored);
+      fields.without(ignored).write(to, request);
     } else {
       to.write(request); // gives the better reason, if the request has no stable content at all
       throw new Refusal("is a " + request.getClass().getName() + ", which has no field to ignore");

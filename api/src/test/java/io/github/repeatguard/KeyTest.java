@@ -68,6 +68,8 @@ class KeyTest {
         List.of(
             List.of(1, 1L, (short) 1, (byte) 1, BigInteger.ONE, new AtomicLong(1)),
             List.of(new BigDecimal("10"), new BigDecimal("10.00"), new BigDecimal("1E+1")),
+            List.of(new BigDecimal("-999999999999999999"), new BigDecimal("-999999999999999999.0")),
+            List.of(new BigDecimal("0.25"), new BigDecimal("0.25").setScale(40)),
             List.of(new BigDecimal("0"), new BigDecimal("0.00")),
             List.of("a", 'a', new StringBuilder("a")),
             List.of(0.5, 0.5f),

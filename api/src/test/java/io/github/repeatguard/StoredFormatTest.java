@@ -76,7 +76,7 @@ class StoredFormatTest extends TwoNodes {
         "65479ca09c4e67f4f791be782807a3aacbe9ba45e9ec3dc968be48130cc29307");
     assertDigest(
         Key.of("op", new Line("tea", 2, null)),
-        "2c61e4006d2df397d7d9b9aea9eae4f011bc302910793075622ecdd0eac0e2f7");
+        "f6de41a44934708e84b2f583e064b77485e5ce0fa5851d939876ace445f4f915");
     assertDigest(
         Key.of("op", new UUID(1, 2), Instant.ofEpochSecond(3, 4), LocalDate.ofEpochDay(5)),
         "378b62e1590a58632675e915a45eb29fe018fb3bb3a94963650cf3614745dc30");
