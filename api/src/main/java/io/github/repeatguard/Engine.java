@@ -17,6 +17,7 @@ final class Engine {
   final Transactions transactions;
   final Scheduler scheduler;
   final Leases leases;
+  final Flights flights;
   final Waiters waiters;
   final Retries retries;
 
@@ -32,6 +33,7 @@ final class Engine {
     this.transactions = transactions;
     this.scheduler = scheduler;
     this.leases = new Leases(scheduler);
+    this.flights = new Flights(scheduler);
     this.waiters = new Waiters(scheduler);
     this.retries = new Retries(scheduler);
   }

@@ -111,8 +111,9 @@ final class Guard implements RepeatGuard {
     var unused = slot.decode(found); // an entry in an unknown format is left alone
     String holder = found.token();
     Lease local = engine.leases.live(slot);
-    if (local != null && local.entry.token().equals(holder)) {
+    if (local != null && Tokens.isSameHolder(local.entry.token(), holder)) {
       local.lose("it was force-released");
+      engine.leases.remove(local); // One that is being settled cannot be lost.
     }
     // The holder may complete at any moment, and its successor must not be touched.
     Optional<String> live = Optional.of(holder);
@@ -122,10 +123,7 @@ final class Guard implements RepeatGuard {
             "The store keeps " + key + " although it was released; run the TCK on its provider");
       }
       slot.release(live.get());
-      live =
-          slot.read()
-              .map(Entry::token)
-              .filter(token -> token.equals(holder) || token.equals(Tokens.done(holder)));
+      live = slot.read().map(Entry::token).filter(token -> Tokens.isSameHolder(holder, token));
     }
     engine.waiters.wake(key);
     return true;

@@ -30,9 +30,12 @@ final class Hold implements Found {
   /** Tries once for a key. It never gives a hold whose lease has already passed. */
   static Found acquire(Engine engine, Store.Slot slot, Gate gate, Policy policy) {
     Lease local = engine.leases.live(slot);
-    if (local != null) {
-      return slot.decode(local.entry);
-    }
+    return local != null
+        ? slot.decode(local.entry)
+        : engine.flights.joinOrAsk(slot, () -> ask(engine, slot, gate, policy));
+  }
+
+  private static Found ask(Engine engine, Store.Slot slot, Gate gate, Policy policy) {
     long leaseNanos = policy.lease().toNanos();
     for (int tries = 0; tries < 2; tries++) {
       String token = engine.store.newToken();
@@ -77,6 +80,7 @@ final class Hold implements Found {
       settled();
       return held && replaced;
     } catch (Throwable e) {
+      engine.leases.remove(lease);
       Log.warn("Could not record the success of " + slot.key + "; trying again", e);
       long matters = Math.max(window.toNanos(), policy.lease().toNanos());
       Runnable again =
@@ -118,6 +122,7 @@ final class Hold implements Found {
   }
 
   private void settled() {
+    engine.leases.remove(lease);
     engine.waiters.wake(slot.key);
     engine.leave();
   }

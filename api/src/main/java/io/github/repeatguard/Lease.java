@@ -55,6 +55,11 @@ final class Lease {
     return state == State.HELD;
   }
 
+  /** Returns whether it is held, or has time left while its key is being settled. */
+  synchronized boolean isLive() {
+    return state == State.ENDED ? engine.scheduler.nanoTime() - expiresAt < 0 : isHeld();
+  }
+
   /** Stops renewal for good, and returns whether the lease was live until now. */
   synchronized boolean end() {
     boolean held = isHeld();
@@ -70,6 +75,7 @@ final class Lease {
     }
     List<Runnable> callbacks = onLost == null ? List.of() : onLost;
     stop(State.LOST);
+    engine.leases.remove(this);
     engine.events.publish(listener -> listener.onLeaseLost(slot.key));
     callbacks.forEach(this::call);
     // A log handler may block, and this may be the timer's thread.
@@ -133,7 +139,6 @@ final class Lease {
     if (timer != null) {
       timer.cancel(false);
     }
-    engine.leases.remove(this);
   }
 
   private void call(Runnable callback) {

@@ -43,7 +43,7 @@ final class Leases {
 
   @Nullable Lease live(Store.Slot slot) {
     Lease lease = byName.get(slot.name);
-    return lease != null && lease.isHeld() ? lease : null;
+    return lease != null && lease.isLive() ? lease : null;
   }
 
   void loseAll(String reason) {

@@ -35,6 +35,10 @@ final class Tokens {
     return running + "d";
   }
 
+  static boolean isSameHolder(String earlier, String token) {
+    return token.equals(earlier) || token.equals(done(earlier));
+  }
+
   private static void put(byte[] token, int at, long bits) {
     for (int i = 0; i < 8; i++) {
       token[at + i] = DIGITS[(int) (bits >>> (5 * i)) & 31];

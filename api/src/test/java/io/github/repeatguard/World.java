@@ -175,7 +175,7 @@ final class World {
       var unused =
           signal.thenRun(
               () -> {
-                if (timeout.cancel(false)) {
+                if (!timeout.isDone() && timeout.cancel(false)) {
                   var unusedWake = add(0, this, null, turn);
                 }
               });
