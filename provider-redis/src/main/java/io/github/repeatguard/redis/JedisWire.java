@@ -53,26 +53,35 @@ final class JedisWire implements Wire {
 
   private final Connection connection;
   private final Closeable socket;
+  private final @Nullable Polling polling;
   private int pending;
 
   JedisWire(Connection connection, Closeable socket) {
+    this(connection, socket, null);
+  }
+
+  private JedisWire(Connection connection, Closeable socket, @Nullable Polling polling) {
     this.connection = connection;
     this.socket = socket;
+    this.polling = polling;
   }
 
   static OwnPool.Opener opener(Address address, Login login) {
     JedisSocketFactory sockets =
         new DefaultJedisSocketFactory(
             new HostAndPort(address.host(), address.port()), config(login));
-    return () -> open(sockets.createSocket(), login);
+    // A TLS socket shows no bytes until it is read, and on one processor polling stops the server.
+    boolean polls = !login.tls() && Runtime.getRuntime().availableProcessors() > 1;
+    Polling polling = polls ? new Polling(System::nanoTime) : null;
+    return () -> open(sockets.createSocket(), login, polling);
   }
 
   /**
    * Logs in without Jedis's handshake, which differs between its versions. Jedis 8 sends HELLO, and
    * a server that does not know that quotes its arguments, the password among them.
    */
-  private static Wire open(Socket socket, Login login) {
-    JedisWire wire = new JedisWire(new Connection(() -> socket), socket);
+  private static Wire open(Socket socket, Login login, @Nullable Polling polling) {
+    JedisWire wire = new JedisWire(new Connection(() -> socket), socket, polling);
     try {
       if (login.password() != null) {
         CommandArguments auth = new CommandArguments(Protocol.Command.AUTH);
@@ -110,6 +119,12 @@ final class JedisWire implements Wire {
 
   @Override
   public List<@Nullable Object> read() throws IOException {
+    return polling != null && socket instanceof Socket own
+        ? polling.read(() -> own.getInputStream().available(), this::replies)
+        : replies();
+  }
+
+  private List<@Nullable Object> replies() throws IOException {
     try {
       return withErrorReplies(connection.getMany(pending));
     } catch (JedisConnectionException e) {
