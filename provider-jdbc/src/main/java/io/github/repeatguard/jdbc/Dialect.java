@@ -132,18 +132,22 @@ abstract class Dialect {
         .formatted(applies, acquiredUntil);
   }
 
-  /** Reads rows of {@link #COLUMNS} that an upsert has just left. */
   static Map<String, Entry> liveEntries(Supplier<ResultSet> result, StatementContext context)
       throws SQLException {
     try (context) {
-      Map<String, Entry> live = new HashMap<>();
-      for (ResultSet row = result.get(); row.next(); ) {
-        if (row.getLong(4) > 0) {
-          live.put(row.getString(1), new Entry(row.getString(2), row.getBytes(3)));
-        }
-      }
-      return live;
+      return liveIn(result.get());
     }
+  }
+
+  /** Reads rows of {@link #COLUMNS} that an upsert has just left. */
+  static Map<String, Entry> liveIn(ResultSet row) throws SQLException {
+    Map<String, Entry> live = new HashMap<>();
+    while (row.next()) {
+      if (row.getLong(4) > 0) {
+        live.put(row.getString(1), new Entry(row.getString(2), row.getBytes(3)));
+      }
+    }
+    return live;
   }
 
   /** Binds five arrays: the {@link #COLUMNS}, and the expected tokens. */

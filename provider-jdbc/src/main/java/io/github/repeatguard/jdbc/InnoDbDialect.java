@@ -1,8 +1,9 @@
 package io.github.repeatguard.jdbc;
 
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.List;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.statement.SqlStatement;
 
 /** What MySQL and MariaDB share. */
 abstract class InnoDbDialect extends Dialect {
@@ -38,8 +39,9 @@ abstract class InnoDbDialect extends Dialect {
         .equals(List.of("entry_key"));
   }
 
-  final String insert(int rows) {
-    return insert + repeat(row, rows);
+  /** Goes around Jdbi, whose caches would keep megabytes of text: one for each size of batch. */
+  final PreparedStatement insert(Handle handle, int rows, String ending) throws SQLException {
+    return handle.getConnection().prepareStatement(insert + repeat(row, rows) + ending);
   }
 
   /**
@@ -55,17 +57,15 @@ abstract class InnoDbDialect extends Dialect {
     return sql(clause.replaceAll("\\bp\\.(\\w+)", proposed).replaceAll("\\be\\.", "{table}."));
   }
 
-  static <S extends SqlStatement<S>> S bindRows(S statement, List<Proposal> rows) {
-    Object[] values = new Object[rows.size() * 6];
+  static void bindRows(PreparedStatement statement, List<Proposal> rows) throws SQLException {
     int next = 0;
     for (Proposal row : rows) {
-      values[next++] = row.key();
-      values[next++] = row.entry().token();
-      values[next++] = row.entry().value();
-      values[next++] = row.expected() == null;
-      values[next++] = row.expiry();
-      values[next++] = row.expected();
+      statement.setString(++next, row.key());
+      statement.setString(++next, row.entry().token());
+      statement.setBytes(++next, row.entry().value());
+      statement.setBoolean(++next, row.expected() == null);
+      statement.setLong(++next, row.expiry());
+      statement.setString(++next, row.expected());
     }
-    return bind(statement, values);
   }
 }

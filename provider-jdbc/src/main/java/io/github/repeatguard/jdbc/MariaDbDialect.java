@@ -1,6 +1,8 @@
 package io.github.repeatguard.jdbc;
 
 import io.github.repeatguard.spi.Entry;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.jdbi.v3.core.Handle;
@@ -14,8 +16,10 @@ final class MariaDbDialect extends InnoDbDialect {
   }
 
   @Override
-  Map<String, Entry> upsert(Handle handle, List<Proposal> rows) {
-    return bindRows(handle.createQuery(insert(rows.size()) + ending), rows)
-        .scanResultSet(Dialect::liveEntries);
+  Map<String, Entry> upsert(Handle handle, List<Proposal> rows) throws SQLException {
+    try (PreparedStatement insert = insert(handle, rows.size(), ending)) {
+      bindRows(insert, rows);
+      return liveIn(insert.executeQuery());
+    }
   }
 }

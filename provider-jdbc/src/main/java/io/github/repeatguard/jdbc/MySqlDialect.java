@@ -2,6 +2,7 @@ package io.github.repeatguard.jdbc;
 
 import io.github.repeatguard.spi.Entry;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +36,10 @@ final class MySqlDialect extends InnoDbDialect {
       return first.expiry() == 0 ? Map.of() : Map.of(first.key(), first.entry());
     }
     // Jdbi's transactions go by the auto-commit mode that the pool handed out, which has changed.
-    try (Transaction transaction = new Transaction(handle.getConnection())) {
-      bindRows(handle.createUpdate(insert(rows.size()) + ending), rows).execute();
+    try (Transaction transaction = new Transaction(handle.getConnection());
+        PreparedStatement insert = insert(handle, rows.size(), ending)) {
+      bindRows(insert, rows);
+      insert.executeUpdate();
       Query query = handle.createQuery(select + "(" + repeat("?", rows.size()) + ")");
       Map<String, Entry> live =
           bind(query, rows.stream().map(Proposal::key).toArray())
