@@ -59,13 +59,12 @@ final class FullStore {
   }
 
   private Row measure(Row row, int entries) throws Exception {
-    double empty = medianRate(true);
+    double emptyBefore = medianRate(true);
 
     // The entries must outlast the filling and the rounds, so a sample says how long those take.
     long sampleNanos = fill(entries / 10, System.nanoTime() + LONG.toNanos());
     field.clear(Contender.REPEATGUARD);
-    long lifetime =
-        sampleNanos * 16 + options.round().toNanos() * 2 * options.rounds() + EXPIRY_SPREAD;
+    long lifetime = sampleNanos * 16 + roundTime().toNanos() * 2 * options.rounds() + EXPIRY_SPREAD;
     long expiry = System.nanoTime() + lifetime;
     Progress.say("adding %,d entries that expire in %s", entries, Units.time((double) lifetime));
     fill(entries, expiry);
@@ -78,7 +77,7 @@ final class FullStore {
     List<Sample> purging = new ArrayList<>();
     long left = entries;
     while (!isPurged(left, System.nanoTime() - expiry)) {
-      Sample sample = round(options.round().multipliedBy(2));
+      Sample sample = round();
       long before = left;
       left = field.entries() - added;
       if (left < before) {
@@ -91,6 +90,9 @@ final class FullStore {
             / Math.max(1, purging.stream().mapToLong(Sample::nanos).sum());
     double worst = purging.stream().mapToDouble(Sample::perSecond).min().orElse(0);
     String gone = Units.time((double) (System.nanoTime() - expiry));
+    // The first rounds may have met a cold server, which would flatter the rest.
+    field.clear(Contender.REPEATGUARD);
+    double empty = Math.max(emptyBefore, medianRate(true));
     return row.with("Entries", Units.number(entries))
         .with("Empty, calls/s", Units.number(empty))
         .with("Full", Units.ratio(full / empty))
@@ -111,7 +113,7 @@ final class FullStore {
   private double medianRate(boolean keepEmpty) throws Exception {
     List<Sample> samples = new ArrayList<>();
     for (int i = 0; i < options.rounds(); i++) {
-      samples.add(round(options.round()));
+      samples.add(round());
       if (keepEmpty) {
         field.clear(Contender.REPEATGUARD);
       }
@@ -119,8 +121,12 @@ final class FullStore {
     return Sample.median(samples, Sample::perSecond);
   }
 
-  private Sample round(Duration time) throws Exception {
-    Sample sample = callers.runFor(time, call).orThrow();
+  private Duration roundTime() {
+    return options.round().multipliedBy(3);
+  }
+
+  private Sample round() throws Exception {
+    Sample sample = callers.runFor(roundTime(), call).orThrow();
     added += sample.calls();
     return sample;
   }

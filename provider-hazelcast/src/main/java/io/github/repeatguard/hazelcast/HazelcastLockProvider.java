@@ -1,13 +1,10 @@
 package io.github.repeatguard.hazelcast;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import com.hazelcast.client.impl.clientside.HazelcastClientProxy;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.instance.impl.HazelcastInstanceImpl;
 import com.hazelcast.instance.impl.HazelcastInstanceProxy;
 import com.hazelcast.internal.serialization.Data;
-import com.hazelcast.map.IMap;
 import io.github.repeatguard.hazelcast.Wire.Reply;
 import io.github.repeatguard.spi.Step;
 import io.github.repeatguard.spi.StoreException;
@@ -26,13 +23,9 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
   static final String DEFAULT_MAP = "repeatguard";
 
   private static final Limits LIMITS = new Limits(16, 256, true);
-  private static final Duration SWEEP_PAUSE = Duration.ofSeconds(10);
 
   /** After 5 s, Hazelcast reports a write as a success even though its backup has stayed silent. */
   private static final long REPLY_NANOS = 4_500_000_000L;
-
-  /** Locked by the client whose turn it is to sweep. No entry can have this key. */
-  private static final String SWEEP_TURN = "turn to sweep";
 
   private final HazelcastInstance hazelcast;
   private final String map;
@@ -40,6 +33,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
   private final Wire wire;
   private final Records records;
   private final Contact contact;
+  private final Sweeper sweeper = new Sweeper();
 
   HazelcastLockProvider(
       String store,
@@ -59,7 +53,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
     this.records = new Records(wire.serialization());
     this.contact = new Contact(hazelcast, map, wire, acceptUnsafeMap);
     contact.begin(deadline());
-    sweepEvery(SWEEP_PAUSE, this::sweep);
+    sweepEvery(Sweeper.PAUSE, this::sweep);
     if (owned) {
       sweepEvery(Duration.ofMillis(200), () -> OwnedClient.endWithApplication(hazelcast));
     }
@@ -176,11 +170,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
   private void sweep() {
     try {
       long now = contact.renew(deadline()).millis(deadline());
-      IMap<String, Object> entries = hazelcast.getMap(map);
-      // Never unlocked: the lease keeps the other clients from repeating this pass.
-      if (entries.tryLock(SWEEP_TURN, 0, SECONDS, SWEEP_PAUSE.toSeconds() - 1, SECONDS)) {
-        Records.removeExpired(entries, now);
-      }
+      sweeper.sweep(hazelcast.getMap(map), now);
     } catch (InterruptedException closed) {
       Thread.currentThread().interrupt();
     } catch (Exception e) {

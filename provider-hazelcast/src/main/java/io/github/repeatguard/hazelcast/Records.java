@@ -44,7 +44,6 @@ final class Records {
 
   /** The members find the records in the index, and test each again as they remove it. */
   static void removeExpired(IMap<String, Object> map, long now) {
-    index(map); // A cluster that has restarted has lost it.
     map.removeAll(Predicates.lessEqual(EXPIRES_AT, now));
   }
 

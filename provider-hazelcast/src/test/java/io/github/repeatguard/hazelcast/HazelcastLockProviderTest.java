@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.hazelcast.client.impl.clientside.HazelcastClientProxy;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.internal.serialization.Data;
 import com.hazelcast.internal.serialization.impl.HeapData;
@@ -101,6 +102,21 @@ class HazelcastLockProviderTest {
 
     assertThat(map.get("key").getInt64("expiresAt")).isBetween(before + 600_500, after + 600_750);
     assertThat(map.getEntryView("key").getExpirationTime()).isEqualTo(Long.MAX_VALUE);
+  }
+
+  @Test
+  void aSweepRemovesOldAndRecentEntriesAndHoldsTheTurn() throws InterruptedException {
+    IMap<String, Object> map = client.getMap("stepped");
+    Records records = new Records(((HazelcastClientProxy) client).getSerializationService());
+    long now = 1_800_000_000_000L;
+    for (long age : new long[] {86_400_000, 40_000, 9_999, 1, 0, -1}) {
+      map.set("age " + age, records.encode(A, now - age));
+    }
+
+    new Sweeper().sweep(map, now);
+
+    assertThat(map.keySet()).containsExactly("age -1");
+    assertThat(map.isLocked(Sweeper.TURN)).isTrue();
   }
 
   @Test

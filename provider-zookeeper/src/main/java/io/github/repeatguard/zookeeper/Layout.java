@@ -28,7 +28,7 @@ import java.util.regex.Pattern;
  */
 record Layout(String root) {
   private static final int BUCKETS = 1024;
-  private static final int SLOT_SECONDS = 10;
+  static final int SLOT_SECONDS = 10;
   static final int HOUR_SECONDS = 3600;
   private static final int MAX_HEADER_BYTES = 160;
   private static final Pattern HEADER = Pattern.compile("1 (\\d{1,18}) (\\S+) (\\d+-[\\w-]+)\n");

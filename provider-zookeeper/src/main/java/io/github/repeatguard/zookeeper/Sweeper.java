@@ -1,6 +1,7 @@
 package io.github.repeatguard.zookeeper;
 
 import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.spi.SweepPace;
 import io.github.repeatguard.zookeeper.Session.Reply;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -84,12 +85,14 @@ final class Sweeper {
 
   private void sweep() throws Exception {
     long now = holdTurn();
+    SweepPace pace = new SweepPace();
     for (long hour : timesUpTo(now, layout.due())) {
       String hourPath = layout.due() + "/" + hour;
       for (long slot : timesUpTo(now, hourPath)) {
         String slotPath = layout.slot(slot);
+        Duration overdue = Duration.ofSeconds(now - slot + Layout.SLOT_SECONDS);
         for (String page : sessions.call().children(slotPath)) {
-          sweepPage(slotPath + "/" + page, now);
+          sweepPage(slotPath + "/" + page, now, pace, overdue);
         }
         delete(List.of(List.of(Op.delete(slotPath, -1))));
       }
@@ -108,12 +111,13 @@ final class Sweeper {
         .toList();
   }
 
-  private void sweepPage(String page, long now) throws Exception {
+  private void sweepPage(String page, long now, SweepPace pace, Duration overdue) throws Exception {
     for (List<String> names : chunks(sessions.call().children(page), NOTES_AT_ONCE)) {
       List<String> notes = names.stream().map(name -> page + "/" + name).toList();
       for (List<String> keys : chunks(keysIn(notes), KEYS_AT_ONCE)) {
         holdTurn();
         sweepKeys(keys.stream().map(layout::key).toList(), now);
+        pace.pause(overdue);
       }
       delete(notes.stream().map(note -> List.of(Op.delete(note, -1))).toList());
     }
