@@ -41,7 +41,8 @@ final class HeldClaim<T extends @Nullable Object> implements Claim<T> {
 
   /** Returns the result's bytes for {@link #succeed}, or null if there are none to keep. */
   byte @Nullable [] encode(T value) {
-    return codec == null || value == null ? null : Results.encode(key, codec, value);
+    boolean kept = hold != null && !hold.window().isZero();
+    return !kept || codec == null || value == null ? null : Results.encode(key, codec, value);
   }
 
   Outcome.Ran<T> succeed(T value, byte @Nullable [] encoded) {

@@ -68,9 +68,13 @@ final class Hold implements Found {
             + ", so nothing ran. Check the store, or set a longer lease.");
   }
 
+  Duration window() {
+    return slot.key.byId() ? policy.idWindow() : policy.contentWindow();
+  }
+
   /** Records the success, and returns whether it is confirmed. Never throws. */
   boolean complete(State state, byte[] result) {
-    Duration window = slot.key.byId() ? policy.idWindow() : policy.contentWindow();
+    Duration window = window();
     if (window.isZero()) {
       return free();
     }

@@ -9,6 +9,7 @@ import io.github.repeatguard.Outcome.Mismatch;
 import io.github.repeatguard.Outcome.Ran;
 import io.github.repeatguard.Outcome.Replayed;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -31,6 +32,14 @@ class ReplayTest extends TwoNodes {
     assertThat(
             Stream.of("null", "empty", "none").map(name -> b.tryRun(Key.of(name), TEXT, () -> "x")))
         .containsExactly(new Replayed<>(null), new Replayed<>(""), new AlreadyDone<>());
+  }
+
+  @Test
+  void withNoWindowAResultIsNotEncoded() {
+    Codec<String> counting = Codec.of(text -> new byte[runs.incrementAndGet()], bytes -> "");
+    RepeatGuard mutex = a.with(policy -> policy.withWindow(Duration.ZERO));
+    assertThat(mutex.tryRun(KEY, counting, () -> "ok").orElseThrow()).isEqualTo("ok");
+    assertThat(runs).hasValue(0);
   }
 
   @Test
