@@ -63,6 +63,9 @@ final class SqlField extends Field {
     if (site == Site.POSTGRESQL) {
       // A plan that is made while the table is empty would go on scanning it.
       config.setConnectionInitSql("SET enable_seqscan = off");
+    } else if (site == Site.MARIADB) {
+      // It scans a table that is nearly empty, and would lock the other senders' rows and gaps.
+      config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     }
     DataSource pool = pool(config, 4);
     return names -> {
