@@ -90,6 +90,7 @@ final class FullStore {
             / Math.max(1, purging.stream().mapToLong(Sample::nanos).sum());
     double worst = purging.stream().mapToDouble(Sample::perSecond).min().orElse(0);
     String gone = Units.time((double) (System.nanoTime() - expiry));
+    long kept = added;
     // The first rounds may have met a cold server, which would flatter the rest.
     field.clear(Contender.REPEATGUARD);
     double empty = Math.max(emptyBefore, medianRate(true));
@@ -101,6 +102,7 @@ final class FullStore {
         .with(
             "Purged after",
             left > 0 ? "%s, but for %s".formatted(gone, Units.number((double) left)) : gone)
+        .with("Entries by then", Units.number((double) (left + kept)))
         .target(Units.ratio(TARGET), Math.min(full, purge) >= TARGET * empty);
   }
 
