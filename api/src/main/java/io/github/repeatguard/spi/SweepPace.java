@@ -6,15 +6,15 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Spreads one sweep of expired entries over the minute that the contract allows, so that it leaves
- * most of the store to callers. The pauses shrink as the entries get older, and end for those that
- * expired 40 seconds ago. One thread uses an instance.
+ * Spreads one sweep of expired entries out, so that it leaves most of the store to callers. The
+ * pauses shrink as the entries get older, and end for those that expired 25 seconds ago: a busy
+ * store needs the rest of the contract's minute. One thread uses an instance.
  */
 public final class SweepPace {
-  private static final long HURRY_NANOS = SECONDS.toNanos(40);
+  private static final long HURRY_NANOS = SECONDS.toNanos(25);
 
   /** For each such span that is left before the hurry, the pause is one more step long. */
-  private static final double SPAN_NANOS = 4e9;
+  private static final double SPAN_NANOS = 2.5e9;
 
   private static final long LONGEST_PAUSE_NANOS = SECONDS.toNanos(1);
 

@@ -19,14 +19,14 @@ class SweepPaceTest {
   }
 
   @Test
-  void aShortSweepLeavesFourFifthsOfItsTimeToCallers() {
-    assertThat(overdueAfter(2)).isGreaterThan(SECONDS.toNanos(15 + 10));
+  void aShortSweepLeavesThreeQuartersOfItsTimeToCallers() {
+    assertThat(overdueAfter(1)).isGreaterThan(SECONDS.toNanos(15 + 4));
   }
 
   @Test
   void aLongOneStillEndsWithinTheMinute() {
-    assertThat(overdueAfter(27)).isLessThan(SECONDS.toNanos(60));
-    assertThat(SweepPace.pauseNanos(STEP, SECONDS.toNanos(40))).isZero();
+    assertThat(overdueAfter(38)).isLessThan(SECONDS.toNanos(60));
+    assertThat(SweepPace.pauseNanos(STEP, SECONDS.toNanos(25))).isZero();
     assertThat(SweepPace.pauseNanos(STEP, SECONDS.toNanos(4000))).isZero();
   }
 
