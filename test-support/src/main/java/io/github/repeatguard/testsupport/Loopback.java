@@ -1,34 +1,47 @@
 package io.github.repeatguard.testsupport;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** The only interface that test servers listen on. */
 public final class Loopback {
   /** Its address. */
   public static final String HOST = "127.0.0.1";
 
-  private static final Set<Integer> GIVEN = ConcurrentHashMap.newKeySet();
+  /** Below the ports that Linux and macOS give to any socket that asks for none. */
+  private static final int FIRST_PORT = 20_000;
+
+  private static final int PORTS = 12_000;
+  private static final int TRIES = 1_000;
+
+  /** A UDP socket on the same number tells other JVMs that a port is taken, until this one ends. */
+  private static final Set<DatagramSocket> RESERVATIONS = ConcurrentHashMap.newKeySet();
 
   private Loopback() {}
 
-  /** Returns a port that is free now and that no earlier call has returned. */
+  /**
+   * Returns a free TCP port, which no other call gets, in this JVM or another. So it stays free
+   * while its server starts, or is down.
+   */
   public static int freePort() {
-    while (true) {
-      try (ServerSocket socket = new ServerSocket()) {
-        socket.bind(address(0));
-        if (GIVEN.add(socket.getLocalPort())) {
-          return socket.getLocalPort();
-        }
+    IOException taken = null;
+    for (int i = 0; i < TRIES; i++) {
+      int port = FIRST_PORT + ThreadLocalRandom.current().nextInt(PORTS);
+      try (ServerSocket probe = new ServerSocket()) {
+        RESERVATIONS.add(new DatagramSocket(address(port)));
+        probe.bind(address(port));
+        return port;
       } catch (IOException e) {
-        throw new UncheckedIOException(e);
+        taken = e;
       }
     }
+    throw new IllegalStateException("Found no free port in " + TRIES + " tries", taken);
   }
 
   /** Returns the address of a port. */
