@@ -81,6 +81,24 @@ class ClusterTest {
   }
 
   @Test
+  void nodesThatRedirectToEachOtherFailTheCallUntilTheyAgree() {
+    String key =
+        Stream.generate(Calls::freshKey)
+            .filter(fresh -> CLUSTER.isEmpty(CLUSTER.slotOf(fresh)))
+            .findFirst()
+            .orElseThrow();
+
+    CLUSTER.disown(
+        CLUSTER.slotOf(key),
+        () ->
+            assertThatThrownBy(() -> Calls.wins(owning, key, "token"))
+                .isInstanceOf(StoreException.class)
+                .hasMessageContaining("the nodes disagree"));
+
+    Calls.assertServes(owning, key);
+  }
+
+  @Test
   void aFailoverToAReplicaThatWasCutOffForgetsNoWinAndServiceReturns() {
     int slot = CLUSTER.slotOf("granted");
     RedisNode primary = CLUSTER.primaryOf(slot);

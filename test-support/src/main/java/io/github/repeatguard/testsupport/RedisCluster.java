@@ -9,7 +9,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * A Redis Cluster of three primaries with a replica each. It fails over in about five seconds. Its
- * methods ask the live nodes, so resume a paused node before calling them.
+ * methods ask the live nodes, so resume a paused node before calling them. Those that change the
+ * cluster return once all live nodes know of the change.
  */
 public final class RedisCluster implements AutoCloseable {
   /** The number of hash slots. */
@@ -80,6 +81,11 @@ public final class RedisCluster implements AutoCloseable {
     throw new IllegalStateException("No node serves slot " + slot);
   }
 
+  /** Returns whether a slot has no keys. */
+  public boolean isEmpty(int slot) {
+    return primaryOf(slot).text("CLUSTER", "COUNTKEYSINSLOT", slot).equals("0");
+  }
+
   /** Returns a replica that is in sync with a primary. */
   public RedisNode replicaOf(RedisNode primary) {
     return nodes.stream().filter(primary::isFollowedBy).findAny().orElseThrow();
@@ -100,38 +106,31 @@ public final class RedisCluster implements AutoCloseable {
   /** Moves a range of slots to a primary, one by one, with their keys. */
   public void reshard(int firstSlot, int lastSlot, RedisNode target) {
     for (int slot = firstSlot; slot <= lastSlot; slot++) {
-      moveSlot(slot, target, () -> {});
+      handOver(slot, target, () -> {});
     }
+    awaitAgreement();
   }
 
   /**
    * Moves a slot, and runs {@code meanwhile} while its keys get {@code ASK} from their old node.
    */
   public void moveSlot(int slot, RedisNode target, Runnable meanwhile) {
-    RedisNode source = primaryOf(slot);
-    if (source.equals(target)) {
-      return;
-    }
-    String targetId = id(target);
-    target.call("CLUSTER", "SETSLOT", slot, "IMPORTING", id(source));
-    source.call("CLUSTER", "SETSLOT", slot, "MIGRATING", targetId);
-    while (source.call("CLUSTER", "GETKEYSINSLOT", slot, 100) instanceof List<?> keys
-        && !keys.isEmpty()) {
-      List<Object> migrate =
-          new ArrayList<>(List.of("MIGRATE", Loopback.HOST, target.port(), "", 0, 10_000));
-      if (!settings.password().isEmpty()) {
-        migrate.addAll(List.of("AUTH", settings.password()));
-      }
-      migrate.add("KEYS");
-      migrate.addAll(keys);
-      source.call(migrate.toArray());
-    }
+    handOver(slot, target, meanwhile);
+    awaitAgreement();
+  }
+
+  /** Runs {@code meanwhile} while an empty slot's primary and another redirect it to each other. */
+  public void disown(int slot, Runnable meanwhile) {
+    RedisNode owner = primaryOf(slot);
+    RedisNode other =
+        nodes.stream().filter(n -> n.isPrimary() && !n.equals(owner)).findFirst().orElseThrow();
+    owner.call("CLUSTER", "SETSLOT", slot, "NODE", id(other));
     try {
       meanwhile.run();
     } finally {
-      target.call("CLUSTER", "SETSLOT", slot, "NODE", targetId);
-      source.call("CLUSTER", "SETSLOT", slot, "NODE", targetId);
+      owner.call("CLUSTER", "SETSLOT", slot, "NODE", id(owner));
     }
+    awaitAgreement();
   }
 
   /** Kills a slot's primary, and waits until its replica serves. Returns the killed node. */
@@ -171,11 +170,56 @@ public final class RedisCluster implements AutoCloseable {
     nodes.forEach(RedisNode::close);
   }
 
+  private void handOver(int slot, RedisNode target, Runnable meanwhile) {
+    RedisNode source = primaryOf(slot);
+    if (source.equals(target)) {
+      return;
+    }
+    String targetId = id(target);
+    target.call("CLUSTER", "SETSLOT", slot, "IMPORTING", id(source));
+    source.call("CLUSTER", "SETSLOT", slot, "MIGRATING", targetId);
+    while (source.call("CLUSTER", "GETKEYSINSLOT", slot, 100) instanceof List<?> keys
+        && !keys.isEmpty()) {
+      List<Object> migrate =
+          new ArrayList<>(List.of("MIGRATE", Loopback.HOST, target.port(), "", 0, 10_000));
+      if (!settings.password().isEmpty()) {
+        migrate.addAll(List.of("AUTH", settings.password()));
+      }
+      migrate.add("KEYS");
+      migrate.addAll(keys);
+      source.call(migrate.toArray());
+    }
+    try {
+      meanwhile.run();
+    } finally {
+      target.call("CLUSTER", "SETSLOT", slot, "NODE", targetId);
+      source.call("CLUSTER", "SETSLOT", slot, "NODE", targetId);
+    }
+  }
+
+  /**
+   * A primary that takes a slot raises its epoch above the others', as far as it knows them. If its
+   * knowledge is stale, a late ping from the old owner can win the slot back, and the two then
+   * redirect to each other for good. So no move may start before the last one is known everywhere.
+   */
+  private void awaitAgreement() {
+    RedisNode.await(
+        "the nodes to agree on slots and epochs",
+        () -> {
+          List<List<String>> views = live().stream().map(RedisCluster::owners).distinct().toList();
+          if (views.size() > 1) {
+            throw new IllegalStateException("Their views are " + views);
+          }
+          return true;
+        });
+  }
+
   private void awaitServing() {
     RedisNode.await(
         "the cluster to serve",
         () ->
             live().stream().allMatch(n -> n.text("CLUSTER", "INFO").contains("cluster_state:ok")));
+    awaitAgreement();
   }
 
   private RedisNode launch() {
@@ -206,6 +250,17 @@ public final class RedisCluster implements AutoCloseable {
     String known = node.text("CLUSTER", "NODES");
     return !known.contains("fail ")
         && known.lines().filter(line -> line.contains("slave ")).count() >= PRIMARIES;
+  }
+
+  /** Returns the address, epoch and slots of each primary that has slots, as a node sees them. */
+  private static List<String> owners(RedisNode node) {
+    return node.text("CLUSTER", "NODES")
+        .lines()
+        .map(line -> List.of(line.split(" ", 9)))
+        .filter(fields -> fields.size() == 9)
+        .map(fields -> fields.get(1) + " epoch " + fields.get(6) + " slots " + fields.get(8))
+        .sorted()
+        .toList();
   }
 
   private static String id(RedisNode node) {
