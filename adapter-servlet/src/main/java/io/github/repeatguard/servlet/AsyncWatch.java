@@ -35,6 +35,8 @@ final class AsyncWatch implements AsyncListener {
 
   private volatile @Nullable WatchedContext context;
   private volatile @Nullable Throwable abandonedBy;
+  private volatile @Nullable Thread abandonedOn;
+  private volatile boolean workEnded;
   private volatile boolean redispatched;
   private volatile boolean othersListen;
   private volatile boolean completed;
@@ -111,6 +113,7 @@ final class AsyncWatch implements AsyncListener {
   }
 
   void abandon(Throwable cause) {
+    abandonedOn = Thread.currentThread();
     abandonedBy = cause;
   }
 
@@ -136,6 +139,10 @@ final class AsyncWatch implements AsyncListener {
   }
 
   void handlerCompletes() {
+    // On the container's own thread, it is a listener that answers for work which may go on.
+    if (!Thread.currentThread().equals(abandonedOn)) {
+      workEnded = true;
+    }
     if (completed && !response().output.hasHungUp()) {
       exchange.finishLate();
     } else {
@@ -186,6 +193,10 @@ final class AsyncWatch implements AsyncListener {
           .execute(begun ? exchange::finishLate : () -> exchange.fail(cause));
     }
     completed = true;
+    // Each side sets its flag before it reads the other's, so one of them sees both.
+    if (workEnded) {
+      exchange.finishLate();
+    }
     exchange.close();
   }
 }

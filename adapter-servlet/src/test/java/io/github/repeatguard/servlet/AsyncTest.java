@@ -3,6 +3,8 @@ package io.github.repeatguard.servlet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import jakarta.servlet.AsyncContext;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
@@ -111,12 +113,58 @@ class AsyncTest extends TwoServers {
   }
 
   @Test
+  void workThatEndsWhileItsTimeOutIsBeingAnsweredDoesNotRunTwice() {
+    filter(policy -> policy.withLease(Duration.ofMillis(500)), builder -> builder);
+    handle(
+        answeringItsTimeOut(
+            async ->
+                CompletableFuture.runAsync(async::complete, task -> new Thread(task).start())
+                    .exceptionally(refusedByJetty -> null)
+                    .join()));
+    assertThat(KEYED.to(one).status()).isGreaterThanOrEqualTo(500);
+    assertRefused(Refusal.ALREADY_DONE, onceSettled(KEYED));
+    assertThat(runs).hasValue(1);
+  }
+
+  @Test
+  void aListenerThatAnswersATimeOutIsNotTakenForTheWork() {
+    filter(policy -> policy.withLease(Duration.ofMillis(500)), builder -> builder);
+    handle(answeringItsTimeOut(AsyncContext::complete));
+    assertThat(KEYED.to(one).status()).isEqualTo(503);
+    handle((request, response) -> response.getWriter().print("paid"));
+    assertThat(onceSettled(KEYED).body()).isEqualTo("paid");
+  }
+
+  @Test
   void aTimedOutRequestThatNeverFinishesIsFreedAfterALease() {
     filter(policy -> policy.withLease(Duration.ofMillis(500)), builder -> builder);
     handle(timingOut(async -> {}));
     KEYED.to(one);
     handle((request, response) -> response.getWriter().print("paid"));
     assertThat(onceSettled(KEYED).body()).isEqualTo("paid");
+  }
+
+  /** Has a listener set 503 at the time-out, and then hand the handler's context on. */
+  private static Site.Handler answeringItsTimeOut(Consumer<AsyncContext> then) {
+    return timingOut(
+        async ->
+            async.addListener(
+                new AsyncListener() {
+                  @Override
+                  public void onTimeout(AsyncEvent event) {
+                    ((HttpServletResponse) async.getResponse()).setStatus(503);
+                    then.accept(async);
+                  }
+
+                  @Override
+                  public void onComplete(AsyncEvent event) {}
+
+                  @Override
+                  public void onError(AsyncEvent event) {}
+
+                  @Override
+                  public void onStartAsync(AsyncEvent event) {}
+                }));
   }
 
   private static Site.Handler timingOut(Consumer<AsyncContext> then) {
