@@ -107,14 +107,14 @@ public final class ChildJvm implements AutoCloseable {
     return child.process().pid();
   }
 
-  /** Freezes the child, as a long garbage collection would. */
+  /** Freezes the child, as a long garbage collection would, and waits until it stands still. */
   public void pause() {
-    child.signalAll("STOP");
+    child.pause();
   }
 
   /** Lets a paused child go on. */
   public void resume() {
-    child.signalAll("CONT");
+    child.resume();
   }
 
   /** Kills the child with no warning, and waits until it is gone. */

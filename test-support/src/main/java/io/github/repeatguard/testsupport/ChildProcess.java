@@ -2,15 +2,20 @@ package io.github.repeatguard.testsupport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A process that cannot outlive this JVM, and the signals that tests send it. */
 final class ChildProcess {
+  private static final Pattern STOPPED_OR_DEAD = Pattern.compile("(?m)^State:\\s+[TtZX]");
+
   private final Process process;
   private final String fatalSignal;
 
@@ -62,15 +67,39 @@ final class ChildProcess {
 
   /** Sends a signal to the process alone, which passes it on to its children as it sees fit. */
   void end(String signal) {
-    signalAll("CONT");
+    resume();
     send(signal, List.of(process.toHandle()));
     awaitEnd();
   }
 
-  void signalAll(String signal) {
-    List<ProcessHandle> all = new ArrayList<>(List.of(process.toHandle()));
-    process.descendants().forEach(all::add);
-    send(signal, all);
+  /**
+   * A process stops only once its main thread gets a core. Until then its other threads work on.
+   */
+  void pause() {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(60);
+    do {
+      if (System.nanoTime() - deadline > 0) {
+        throw new IllegalStateException("Process " + process.pid() + " did not stop within 60 s");
+      }
+      send("STOP", family());
+    } while (family().stream().anyMatch(ChildProcess::isSeenRunning));
+  }
+
+  void resume() {
+    send("CONT", family());
+  }
+
+  private List<ProcessHandle> family() {
+    return Stream.concat(Stream.of(process.toHandle()), process.descendants()).toList();
+  }
+
+  private static boolean isSeenRunning(ProcessHandle member) {
+    try {
+      String status = Files.readString(Path.of("/proc/" + member.pid() + "/status"));
+      return !STOPPED_OR_DEAD.matcher(status).find();
+    } catch (IOException goneOrNotLinux) {
+      return false;
+    }
   }
 
   private void send(String signal, List<ProcessHandle> targets) {

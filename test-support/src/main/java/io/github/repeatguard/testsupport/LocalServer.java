@@ -87,14 +87,14 @@ public final class LocalServer implements Server {
     return child.process().isAlive();
   }
 
-  /** Freezes it. Connections stay open and get no answer. */
+  /** Freezes it, and waits until it stands still. Connections stay open and get no answer. */
   public void pause() {
-    child.signalAll("STOP");
+    child.pause();
   }
 
   /** Lets a paused server go on. */
   public void resume() {
-    child.signalAll("CONT");
+    child.resume();
   }
 
   /** Crashes it, and waits until it is gone. Its files stay. */
