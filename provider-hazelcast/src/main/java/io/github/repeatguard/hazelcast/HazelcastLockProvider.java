@@ -24,9 +24,6 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
 
   private static final Limits LIMITS = new Limits(16, 256, true);
 
-  /** After 5 s, Hazelcast reports a write as a success even though its backup has stayed silent. */
-  private static final long REPLY_NANOS = 4_500_000_000L;
-
   private final HazelcastInstance hazelcast;
   private final String map;
   private final boolean owned;
@@ -95,7 +92,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
   protected void run(List<Step<Data>> steps, long deadline) throws Exception {
     contact.await(deadline);
     long now = System.nanoTime();
-    long replyBy = now + Math.min(deadline - now, REPLY_NANOS);
+    long replyBy = now + Math.min(deadline - now, Wire.REPLY_NANOS);
     List<Report> reports = steps.stream().map(this::start).toList();
     // The last reply tends to come last, so waiting for it first parks this thread least often.
     for (int i = steps.size() - 1; i >= 0; i--) {
@@ -178,7 +175,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
     }
   }
 
-  private static Wire wireOf(HazelcastInstance hazelcast, String map) {
+  static Wire wireOf(HazelcastInstance hazelcast, String map) {
     if (hazelcast instanceof HazelcastClientProxy client) {
       return new ClientWire(client, map);
     } else if (hazelcast instanceof HazelcastInstanceProxy member) {

@@ -21,13 +21,27 @@ interface Wire {
   /** The key of an entry is never locked, so the thread that an operation names does not matter. */
   long THREAD = 1;
 
+  /** After 5 s, Hazelcast reports a write as a success even though its backup has stayed silent. */
+  long REPLY_NANOS = 4_500_000_000L;
+
+  /**
+   * A caller that was held up cannot tell when its answer came. So an answer is not believed if it
+   * is picked up this long after its deadline, which is still short of those 5 s.
+   */
+  long GRACE_NANOS = 400_000_000L;
+
   /** An answer that is on its way. */
   interface Reply<T extends @Nullable Object> {
     T await(long deadline) throws ExecutionException, InterruptedException, TimeoutException;
 
     static <M, T extends @Nullable Object> Reply<T> of(Future<M> future, Function<M, T> decode) {
-      return deadline ->
-          decode.apply(future.get(Math.max(0, deadline - System.nanoTime()), TimeUnit.NANOSECONDS));
+      return deadline -> {
+        M answer = future.get(Math.max(0, deadline - System.nanoTime()), TimeUnit.NANOSECONDS);
+        if (System.nanoTime() - deadline > GRACE_NANOS) {
+          throw new TimeoutException("this thread was held up past the answer's deadline");
+        }
+        return decode.apply(answer);
+      };
     }
   }
 

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.internal.serialization.Data;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
+import com.hazelcast.partition.PartitionService;
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.GroupingLockProvider;
 import io.github.repeatguard.spi.LockProvider;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -29,6 +32,7 @@ class HazelcastClusterTest {
 
   private final Clusters clusters = new Clusters();
   private final int port = Loopback.freePort();
+  private final int secondPort = Loopback.freePort();
 
   @AfterEach
   void close() {
@@ -74,10 +78,9 @@ class HazelcastClusterTest {
 
   @Test
   void aWriteCountsOnlyOnceItsBackupHasItAndThenSurvivesAKilledMember() {
-    int second = Loopback.freePort();
-    HazelcastInstance survivor = clusters.member(port, config -> {}, port, second);
-    try (ChildJvm doomed = ChildJvm.start(SecondMember.class, "" + second, "" + port)) {
-      eventually(() -> survivor.getCluster().getMembers().size() == 2);
+    HazelcastInstance survivor = clusters.member(port, config -> {}, port, secondPort);
+    try (ChildJvm doomed = secondMember()) {
+      awaitBackups(survivor);
       LockProvider client = clusters.provider(Clusters.url(port));
       LockProvider embedded = clusters.provider(HazelcastLockProvider.of(survivor));
       List<String> keys = IntStream.range(0, 100).mapToObj(i -> "key" + i).toList();
@@ -86,11 +89,7 @@ class HazelcastClusterTest {
         assertThat(client.acquire(key, B, HOUR)).isEqualTo(A);
         assertThat((key.endsWith("0") ? client : embedded).replace(key, "a", B, HOUR)).isTrue();
       }
-      List<String> backedUpByDoomed =
-          keys.stream()
-              .filter(
-                  key -> survivor.getPartitionService().getPartition(key).getOwner().localMember())
-              .toList();
+      List<String> backedUpByDoomed = keys.stream().filter(key -> owns(survivor, key)).toList();
 
       // A fresh reading of the clock lets the renewals get as far as their writes.
       client.acquire("clock", A, HOUR);
@@ -107,6 +106,46 @@ class HazelcastClusterTest {
       eventually(() -> keys.stream().allMatch(key -> client.acquire(key, A, HOUR).equals(B)));
       assertThat(keys).allMatch(key -> embedded.replace(key, "b", A, HOUR));
     }
+  }
+
+  @Test
+  void aCallerThatLooksLateDoesNotBelieveASuccessThatHazelcastReportsWithoutTheBackup()
+      throws Exception {
+    HazelcastInstance member = clusters.member(port, config -> {}, port, secondPort);
+    try (ChildJvm backup = secondMember()) {
+      awaitBackups(member);
+      String key =
+          IntStream.range(0, 100)
+              .mapToObj(i -> "key" + i)
+              .filter(candidate -> owns(member, candidate))
+              .findFirst()
+              .orElseThrow();
+      Wire wire = HazelcastLockProvider.wireOf(member, "repeatguard");
+      Data data = wire.serialization().toData(key);
+
+      backup.pause();
+      long deadline = System.nanoTime() + Wire.REPLY_NANOS;
+      Wire.Reply<Data> before = wire.putIfAbsent(data, data);
+
+      assertThat(before.await(deadline + SECONDS.toNanos(40))).as("Hazelcast's answer").isNull();
+      assertThatThrownBy(() -> before.await(deadline)).isInstanceOf(TimeoutException.class);
+    }
+  }
+
+  private ChildJvm secondMember() {
+    return ChildJvm.start(SecondMember.class, "" + secondPort, "" + port);
+  }
+
+  /** Partitions are dealt out on first use, and have no backup until they have settled. */
+  private static void awaitBackups(HazelcastInstance member) {
+    eventually(() -> member.getCluster().getMembers().size() == 2);
+    PartitionService partitions = member.getPartitionService();
+    eventually(() -> partitions.getPartition("any").getOwner() != null);
+    eventually(partitions::isClusterSafe);
+  }
+
+  private static boolean owns(HazelcastInstance member, String key) {
+    return member.getPartitionService().getPartition(key).getOwner().localMember();
   }
 
   static final class SecondMember {
