@@ -74,7 +74,8 @@ enum Engine {
               setUp.accept(event.getServletContext());
             }
           });
-      Server server = new Server(new QueuedThreadPool(250));
+      Server server =
+          new Server(new QueuedThreadPool(250), new JettyTimer(), /* bufferPool= */ null);
       ServerConnector connector = new ServerConnector(server);
       connector.setHost("127.0.0.1");
       connector.setAcceptQueueSize(500);
