@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -76,13 +77,13 @@ final class ChildProcess {
    * A process stops only once its main thread gets a core. Until then its other threads work on.
    */
   void pause() {
-    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(60);
-    do {
-      if (System.nanoTime() - deadline > 0) {
-        throw new IllegalStateException("Process " + process.pid() + " did not stop within 60 s");
-      }
-      send("STOP", family());
-    } while (family().stream().anyMatch(ChildProcess::isSeenRunning));
+    Wait.until(
+        "process " + process.pid() + " to stop",
+        Duration.ofSeconds(60),
+        () -> {
+          send("STOP", family());
+          return family().stream().noneMatch(ChildProcess::isSeenRunning);
+        });
   }
 
   void resume() {

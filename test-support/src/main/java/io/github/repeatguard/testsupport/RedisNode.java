@@ -143,19 +143,7 @@ public final class RedisNode implements AutoCloseable {
 
   /** Waits for a condition, which may fail while servers start or change roles. */
   static void await(String what, BooleanSupplier condition) {
-    long deadline = System.nanoTime() + LIMIT.toNanos();
-    IllegalStateException failure = null;
-    while (System.nanoTime() - deadline < 0) {
-      try {
-        if (condition.getAsBoolean()) {
-          return;
-        }
-      } catch (IllegalStateException e) {
-        failure = e;
-      }
-      Unchecked.run(() -> Thread.sleep(50));
-    }
-    throw new IllegalStateException("Waited " + LIMIT.toSeconds() + " s for " + what, failure);
+    Wait.until(what, LIMIT, condition);
   }
 
   private static byte[] encode(Object... command) {
