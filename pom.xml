@@ -15,10 +15,10 @@
     <module>api</module>
     <module>tck</module>
     <module>bom</module>
-    <module>examples</module>
-    <module>test-support</module>
+    <module>examples/recipes</module>
+    <module>testing/support</module>
     <module>adapter-servlet</module>
-    <module>shop</module>
+    <module>examples/shop</module>
     <module>provider-jdbc</module>
     <module>redis-common</module>
     <module>provider-redis</module>
@@ -27,9 +27,9 @@
     <module>provider-hazelcast</module>
     <module>adapter-spring</module>
     <module>adapter-spring/boot4</module>
-    <module>benchmarks</module>
-    <module>demo</module>
-    <module>chaos</module>
+    <module>testing/benchmarks</module>
+    <module>examples/demo</module>
+    <module>testing/chaos</module>
   </modules>
 
   <properties>

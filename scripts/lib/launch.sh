@@ -11,7 +11,7 @@ is_stale() {
   done
   # A checkout that was moved or copied must not run the classes of the old place.
   [[ ${entries[0]} == "$root"/* ]] || return 0
-  [[ -n $(find "$root/pom.xml" "$root"/*/pom.xml "$root"/*/src/main -newer "$list" -print -quit) ]]
+  [[ -n $(find "$root"/{,*/,*/*/}pom.xml "$root"/{*,*/*}/src/main -newer "$list" -print -quit) ]]
 }
 
 # Compiles a module and those it needs, with no checks and no tests, and installs nothing.

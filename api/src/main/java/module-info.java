@@ -1,5 +1,6 @@
 /** The guard, its keys and the provider interface. */
 module io.github.repeatguard {
+  requires transitive java.sql;
   requires static org.jspecify;
 
   exports io.github.repeatguard;

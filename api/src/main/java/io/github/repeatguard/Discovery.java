@@ -1,5 +1,6 @@
 package io.github.repeatguard;
 
+import io.github.repeatguard.internal.text.Printable;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.LockProviderFactory;
 import io.github.repeatguard.spi.StoreUrl;
@@ -48,7 +49,7 @@ final class Discovery {
     }
     String shown = StoreUrl.redact(url);
     if (fit.isEmpty()) {
-      String named = name.isEmpty() ? "" : " named \"" + Content.printable(name) + "\"";
+      String named = name.isEmpty() ? "" : " named \"" + Printable.of(name) + "\"";
       throw failure("No provider" + named + " accepts the URL " + shown + ". " + cureFor(url));
     }
     throw failure(

@@ -1,5 +1,6 @@
 package io.github.repeatguard;
 
+import io.github.repeatguard.internal.text.Printable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
@@ -38,7 +39,7 @@ final class Durations {
       return policy -> setter.apply(policy, duration);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
-          "Cannot use " + setting + " = \"" + Content.printable(text) + "\". " + e.getMessage(), e);
+          "Cannot use " + setting + " = \"" + Printable.of(text) + "\". " + e.getMessage(), e);
     }
   }
 

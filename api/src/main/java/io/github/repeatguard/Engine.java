@@ -52,7 +52,8 @@ final class Engine {
               ? Hold.acquire(this, slot, gate, policy)
               : waiters.await(key, wait, () -> Hold.acquire(this, slot, gate, policy));
     } catch (StoreException e) {
-      if (!policy.runOnStoreFailure() || e instanceof Stored.UnreadableException) {
+      if (!policy.runOnStoreFailure()
+          || e instanceof io.github.repeatguard.spi.UnreadableEntryException) {
         throw e;
       }
       Log.warn("Running " + key + " unguarded: " + e.getMessage());

@@ -3,6 +3,8 @@ package io.github.repeatguard;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import io.github.repeatguard.internal.key.Content;
+import io.github.repeatguard.internal.text.Printable;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.Collection;
@@ -106,7 +108,7 @@ public final class Key {
   /** Returns the operation and the digest, and none of the content. */
   @Override
   public String toString() {
-    return Content.printable(operation) + ":" + HexFormat.of().formatHex(digest);
+    return Printable.of(operation) + ":" + HexFormat.of().formatHex(digest);
   }
 
   static Key formToken(String user, String form, String token) {

@@ -2,6 +2,7 @@ package io.github.repeatguard;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.repeatguard.internal.key.Content;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;

@@ -1,5 +1,6 @@
 package io.github.repeatguard;
 
+import io.github.repeatguard.internal.text.Printable;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.BiFunction;
@@ -25,7 +26,7 @@ record Settings(Function<String, @Nullable String> source) {
     if (!namespace.matches("[A-Za-z0-9_-]{1,32}")) {
       throw new IllegalArgumentException(
           "The namespace \""
-              + Content.printable(text)
+              + Printable.of(text)
               + "\" must be 1 to 32 ASCII letters, digits, - and _");
     }
     return namespace.toLowerCase(Locale.ROOT);

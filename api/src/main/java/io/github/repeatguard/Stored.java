@@ -2,7 +2,7 @@ package io.github.repeatguard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.spi.UnreadableEntryException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -133,7 +133,7 @@ final class Stored implements Found {
   }
 
   /** The store answered that the key is taken, so this is never a reason to run unguarded. */
-  static final class UnreadableException extends StoreException {
+  static final class UnreadableException extends UnreadableEntryException {
     private static final long serialVersionUID = 1L;
 
     UnreadableException(String name, String problem) {

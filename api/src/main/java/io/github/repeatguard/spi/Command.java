@@ -54,6 +54,26 @@ public final class Command {
     this.ttlMillis = (ttl.toNanos() + 999_999) / 1_000_000;
   }
 
+  /** Returns a call of {@link LockProvider#acquire}. */
+  public static Command acquire(String key, Entry entry, Duration ttl) {
+    return new Command(Kind.ACQUIRE, key, null, entry, ttl);
+  }
+
+  /** Returns a call of {@link LockProvider#replace}. */
+  public static Command replace(String key, String token, Entry next, Duration ttl) {
+    return new Command(Kind.REPLACE, key, token, next, ttl);
+  }
+
+  /** Returns a call of {@link LockProvider#release}. */
+  public static Command release(String key, String token) {
+    return new Command(Kind.RELEASE, key, token, null, Duration.ZERO);
+  }
+
+  /** Returns a call of {@link LockProvider#read}. */
+  public static Command read(String key) {
+    return new Command(Kind.READ, key, null, null, Duration.ZERO);
+  }
+
   /** Returns which method was called. */
   public Kind kind() {
     return kind;
@@ -97,6 +117,32 @@ public final class Command {
   /** Returns whether this command has been answered or failed. */
   public boolean isAnswered() {
     return answer != null;
+  }
+
+  /**
+   * Returns the answer to an acquire or a read.
+   *
+   * @throws StoreException if the command failed or has no answer
+   */
+  public @Nullable Entry live() {
+    return result() instanceof Entry live ? live : null;
+  }
+
+  /**
+   * Returns the answer to a replace.
+   *
+   * @throws StoreException if the command failed or has no answer
+   */
+  public boolean applied() {
+    return result().equals(true);
+  }
+
+  private Object result() {
+    Object result = answer;
+    if (result == null || result instanceof Throwable) {
+      throw new StoreException("The store failed " + this + ": " + result);
+    }
+    return result;
   }
 
   @Override

@@ -131,7 +131,10 @@ public abstract class GroupingLockProvider implements LockProvider {
   private Object orThrow(Command command, Object result) {
     if (result instanceof Throwable cause) {
       String reason = cause instanceof StoreException ? cause.getMessage() : cause.toString();
-      throw new StoreException(store + " failed " + command + ": " + reason, cause);
+      String message = store + " failed " + command + ": " + reason;
+      throw cause instanceof UnreadableEntryException
+          ? new UnreadableEntryException(message)
+          : new StoreException(message, cause);
     }
     return result;
   }

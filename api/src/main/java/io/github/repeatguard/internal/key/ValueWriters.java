@@ -1,6 +1,6 @@
-package io.github.repeatguard;
+package io.github.repeatguard.internal.key;
 
-import io.github.repeatguard.Content.Writer;
+import io.github.repeatguard.internal.key.Content.Writer;
 import java.io.File;
 import java.math.BigDecimal;
 import java.math.BigInteger;

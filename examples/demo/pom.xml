@@ -7,6 +7,7 @@
     <groupId>io.github.repeatguard</groupId>
     <artifactId>repeatguard-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>repeatguard-demo</artifactId>

@@ -1,4 +1,4 @@
-package io.github.repeatguard;
+package io.github.repeatguard.internal.key;
 
 import java.util.ArrayDeque;
 import java.util.Collections;

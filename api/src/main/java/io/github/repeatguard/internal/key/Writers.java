@@ -1,6 +1,7 @@
-package io.github.repeatguard;
+package io.github.repeatguard.internal.key;
 
-import io.github.repeatguard.Content.Writer;
+import io.github.repeatguard.internal.key.Content.Writer;
+import io.github.repeatguard.internal.text.Printable;
 import java.lang.reflect.Array;
 import java.util.AbstractList;
 import java.util.Arrays;
@@ -104,7 +105,7 @@ final class Writers {
 
   private static String stepTo(@Nullable Object member) {
     return member instanceof Map.Entry<?, ?> entry && entry.getKey() instanceof String name
-        ? "[\"" + Content.printable(name) + "\"]"
+        ? "[\"" + Printable.of(name) + "\"]"
         : "[*]";
   }
 

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** Keeps the README and the manual in step with the code. */
 class ManualTest {
-  private static final Path ROOT = Path.of("..");
+  private static final Path ROOT = Path.of("../..");
 
   private static List<Path> files(String suffix) throws IOException {
     List<Path> found = new ArrayList<>();

@@ -1,4 +1,4 @@
-package io.github.repeatguard;
+package io.github.repeatguard.internal.key;
 
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -8,12 +8,11 @@ import org.jspecify.annotations.Nullable;
  * so different content never gives the same bytes. Stored keys depend on these bytes: they never
  * change, and docs/stored-format.md describes them.
  */
-final class Content {
+public final class Content {
   private static final int MAX_DEPTH = 100;
-  private static final int MAX_SHOWN = 80;
 
   /** A request less some of its top-level fields or entries. */
-  record Without(Object request, Set<String> ignored) {}
+  public record Without(Object request, Set<String> ignored) {}
 
   /** Writes the values of one class. */
   interface Writer {
@@ -31,7 +30,7 @@ final class Content {
    * @param use keeps the digests of different uses apart
    * @param root what to call the value in an error
    */
-  static byte[] digest(char use, Object prefix, String root, @Nullable Object value) {
+  public static byte[] digest(char use, Object prefix, String root, @Nullable Object value) {
     Content content = new Content();
     try {
       content.out.tag(use);
@@ -70,11 +69,5 @@ final class Content {
   void integer(long number) {
     out.tag('i');
     out.signed(number);
-  }
-
-  /** Returns the start of a user's text, safe for one line of a log. */
-  static String printable(String text) {
-    String start = text.length() > MAX_SHOWN ? text.substring(0, MAX_SHOWN) + "..." : text;
-    return start.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
   }
 }

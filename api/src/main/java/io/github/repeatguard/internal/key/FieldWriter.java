@@ -1,8 +1,9 @@
-package io.github.repeatguard;
+package io.github.repeatguard.internal.key;
 
 import static java.util.stream.Collectors.toCollection;
 
-import io.github.repeatguard.Content.Writer;
+import io.github.repeatguard.KeyIgnore;
+import io.github.repeatguard.internal.key.Content.Writer;
 import java.io.Closeable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
