@@ -1,10 +1,14 @@
 /** The guard, its keys and the provider interface. */
+@SuppressWarnings("module") // the adapters are built after this module
 module io.github.repeatguard {
   requires transitive java.sql;
   requires static org.jspecify;
 
   exports io.github.repeatguard;
   exports io.github.repeatguard.spi;
+  exports io.github.repeatguard.internal.method to
+      io.github.repeatguard.servlet,
+      io.github.repeatguard.spring;
 
   uses io.github.repeatguard.spi.LockProviderFactory;
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads durations as people type them: {@code 500ms}, {@code 5 S}, {@code 1h 30m}, {@code PT1H}.
  */
-final class Durations {
+public final class Durations {
   // "1.500s" and "1,500ms" mean different things in different countries, so neither matches.
   private static final Pattern TERM =
       Pattern.compile(
@@ -28,7 +28,7 @@ final class Durations {
    *
    * @throws IllegalArgumentException with the setting's name, if a policy would refuse it
    */
-  static UnaryOperator<Policy> change(
+  public static UnaryOperator<Policy> change(
       String setting, @Nullable String text, BiFunction<Policy, Duration, Policy> setter) {
     if (text == null || text.isBlank()) {
       return UnaryOperator.identity();

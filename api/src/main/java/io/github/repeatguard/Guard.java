@@ -2,6 +2,7 @@ package io.github.repeatguard;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.repeatguard.internal.method.GuardProxy;
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.StoreException;
 import java.time.Duration;

@@ -12,12 +12,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an action under a claim, and settles the key once its stage and transaction have ended. */
-final class Run<T extends @Nullable Object> {
+public final class Run<T extends @Nullable Object> {
   /**
    * What an action returns to have its key settled with the stage's value instead of the stage, and
    * to learn when that is over.
    */
-  record Later<V extends @Nullable Object>(
+  public record Later<V extends @Nullable Object>(
       CompletionStage<V> work, CompletableFuture<Outcome<V>> settled) {}
 
   private final HeldClaim<T> claim;

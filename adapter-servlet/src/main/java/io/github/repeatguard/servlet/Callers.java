@@ -2,8 +2,8 @@ package io.github.repeatguard.servlet;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.github.repeatguard.GuardedMethod.Caller;
 import io.github.repeatguard.Key;
+import io.github.repeatguard.internal.method.Caller;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpSession;
 import java.security.Principal;

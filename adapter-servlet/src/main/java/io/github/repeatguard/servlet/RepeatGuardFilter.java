@@ -2,8 +2,8 @@ package io.github.repeatguard.servlet;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.repeatguard.GuardedMethod.Caller;
 import io.github.repeatguard.RepeatGuard;
+import io.github.repeatguard.internal.method.Caller;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;

@@ -2,7 +2,7 @@ package io.github.repeatguard.servlet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.repeatguard.GuardedMethod.Caller;
+import io.github.repeatguard.internal.method.Caller;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -2,6 +2,7 @@ package io.github.repeatguard.spring;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.repeatguard.internal.method.Supertypes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
@@ -25,7 +26,7 @@ import org.springframework.util.ReflectionUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Says what counts in the key for each argument of one method. */
-final class Arguments {
+public final class Arguments {
   /** These differ between a request and its repeat, and say nothing about the work. */
   private static final Set<String> PLUMBING =
       Set.of(
@@ -59,7 +60,6 @@ final class Arguments {
 
   private static final String AUTHENTICATION = "org.springframework.security.core.Authentication";
   private static final String HEADER = "org.springframework.web.bind.annotation.RequestHeader";
-  private static final String MAPPING = "org.springframework.web.bind.annotation.RequestMapping";
   private static final Set<String> ENTITY = Set.of("org.springframework.http.HttpEntity");
   private static final Set<String> TREE =
       Set.of("com.fasterxml.jackson.databind.JsonNode", "tools.jackson.databind.JsonNode");
@@ -104,15 +104,13 @@ final class Arguments {
   private final Map<Parameter, Kind> byParameter = new ConcurrentHashMap<>();
   private final SingletonSupplier<Json> json;
 
-  Arguments(Method method, ConfigurableListableBeanFactory beans) {
+  public Arguments(Method method, boolean isHandler, ConfigurableListableBeanFactory beans) {
     this.method = new AnnotatedMethod(method);
-    this.isHandler =
-        MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
-            .isPresent(MAPPING);
+    this.isHandler = isHandler;
     this.json = SingletonSupplier.of(() -> Json.of(beans));
   }
 
-  @Nullable Object contentOf(Parameter parameter, @Nullable Object argument) {
+  public @Nullable Object contentOf(Parameter parameter, @Nullable Object argument) {
     if (argument == null) {
       return null;
     }

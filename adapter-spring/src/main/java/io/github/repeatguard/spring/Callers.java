@@ -1,7 +1,7 @@
 package io.github.repeatguard.spring;
 
-import io.github.repeatguard.GuardedMethod;
 import io.github.repeatguard.RepeatGuarded;
+import io.github.repeatguard.internal.method.Caller;
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -14,9 +14,9 @@ import org.springframework.util.StringUtils;
 
 /** Says who is calling on this thread, in the way that suits the kind of application. */
 @FunctionalInterface
-interface Callers {
+public interface Callers {
   /** Returns null for work that is nobody's, such as a message's. */
-  GuardedMethod.@Nullable Caller current();
+  @Nullable Caller current();
 
   /** Throws if the method needs to know its caller, and that cannot be known. */
   default void check(Method method) {}
@@ -33,20 +33,20 @@ interface Callers {
     private final AuthenticationTrustResolver trust = new AuthenticationTrustResolverImpl();
 
     @Override
-    public GuardedMethod.@Nullable Caller current() {
+    public @Nullable Caller current() {
       Authentication user = SecurityContextHolder.getContext().getAuthentication();
       if (user == null || !trust.isAuthenticated(user) || !StringUtils.hasText(user.getName())) {
         return null;
       }
       String id = "user:" + user.getName();
-      return new GuardedMethod.Caller(id, id);
+      return new Caller(id, id);
     }
   }
 
   /** WebFlux binds no request to a thread, so all its users would look like one. */
   final class Reactive implements Callers {
     @Override
-    public GuardedMethod.@Nullable Caller current() {
+    public @Nullable Caller current() {
       return null;
     }
 

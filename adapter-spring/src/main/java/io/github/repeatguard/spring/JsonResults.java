@@ -1,6 +1,7 @@
 package io.github.repeatguard.spring;
 
 import io.github.repeatguard.Codec;
+import io.github.repeatguard.internal.method.Supertypes;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.Collection;
@@ -15,7 +16,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.http.ResponseEntity;
 
 /** Codecs that replay a result through the application's JSON mapper. */
-final class JsonResults {
+public final class JsonResults {
   private static final String RESPONSE = "org.springframework.http.ResponseEntity";
 
   /** Writing one of these would use it up before its caller gets it, or lose its meaning. */
@@ -31,7 +32,8 @@ final class JsonResults {
   private JsonResults() {}
 
   /** Returns null for a type that JSON cannot bring back. */
-  static @Nullable Codec<?> codecFor(ResolvableType type, ConfigurableListableBeanFactory beans) {
+  public static @Nullable Codec<?> codecFor(
+      ResolvableType type, ConfigurableListableBeanFactory beans) {
     boolean isResponse = type.toClass().getName().equals(RESPONSE);
     ResolvableType data = isResponse ? type.getGeneric(0) : type;
     if (type.toClass() == Object.class || Supertypes.include(data.toClass(), NOT_DATA)) {

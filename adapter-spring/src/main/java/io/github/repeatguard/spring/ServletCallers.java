@@ -1,6 +1,6 @@
 package io.github.repeatguard.spring;
 
-import io.github.repeatguard.GuardedMethod;
+import io.github.repeatguard.internal.method.Caller;
 import io.github.repeatguard.servlet.RepeatGuardFilter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
@@ -22,7 +22,7 @@ final class ServletCallers implements Callers {
   }
 
   @Override
-  public GuardedMethod.@Nullable Caller current() {
+  public @Nullable Caller current() {
     if (!(RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes bound)) {
       return signedIn.current();
     }
@@ -31,15 +31,14 @@ final class ServletCallers implements Callers {
     if (StringUtils.hasText(name)) {
       return on(request, "caller:" + name);
     }
-    GuardedMethod.Caller caller = RepeatGuardFilter.callerOf(new AsSent(request));
-    GuardedMethod.Caller user = caller.owner() == null ? signedIn.current() : null;
+    Caller caller = RepeatGuardFilter.callerOf(new AsSent(request));
+    Caller user = caller.owner() == null ? signedIn.current() : null;
     return user == null ? caller : on(request, user.id());
   }
 
   /** Hosts may be tenants whose user names overlap, so a result never crosses between them. */
-  private static GuardedMethod.Caller on(HttpServletRequest request, String id) {
-    return new GuardedMethod.Caller(
-        id, request.getServerName().toLowerCase(Locale.ROOT) + " " + id);
+  private static Caller on(HttpServletRequest request, String id) {
+    return new Caller(id, request.getServerName().toLowerCase(Locale.ROOT) + " " + id);
   }
 
   /** Hides a session that this very request started, since its repeat would start another. */

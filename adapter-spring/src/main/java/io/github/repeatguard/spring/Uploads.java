@@ -1,6 +1,7 @@
 package io.github.repeatguard.spring;
 
 import io.github.repeatguard.KeyIgnore;
+import io.github.repeatguard.internal.method.Supertypes;
 import jakarta.servlet.http.Part;
 import java.io.IOException;
 import java.io.InputStream;

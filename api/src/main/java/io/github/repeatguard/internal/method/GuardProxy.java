@@ -1,7 +1,9 @@
-package io.github.repeatguard;
+package io.github.repeatguard.internal.method;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.repeatguard.RepeatGuard;
+import io.github.repeatguard.RepeatGuarded;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -12,8 +14,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Applies {@link RepeatGuarded} to an interface with a JDK proxy. */
-final class GuardProxy implements InvocationHandler {
-  private static final GuardedMethod.Framework NONE = new GuardedMethod.Framework() {};
+public final class GuardProxy implements InvocationHandler {
+  private static final Framework NONE = new Framework() {};
   private static final Object[] NO_ARGUMENTS = {};
 
   private record Route(Method accessible, @Nullable GuardedMethod guarded) {}
@@ -28,13 +30,17 @@ final class GuardProxy implements InvocationHandler {
     for (Method method : type.getMethods()) {
       if (!Modifier.isStatic(method.getModifiers())) {
         method.setAccessible(true);
-        GuardedMethod guarded = GuardedMethod.of(target.getClass(), method, NONE).orElse(null);
+        GuardedMethod guarded =
+            Declaration.of(target.getClass(), method)
+                .map(found -> GuardedMethod.of(found, NONE))
+                .orElse(null);
         routes.put(method, new Route(method, guarded));
       }
     }
   }
 
-  static <S> S create(RepeatGuard guard, Class<S> type, S target) {
+  /** Does the work of {@link RepeatGuard#proxy}. */
+  public static <S> S create(RepeatGuard guard, Class<S> type, S target) {
     requireNonNull(target, "target");
     if (!type.isInterface()) {
       throw new IllegalArgumentException(

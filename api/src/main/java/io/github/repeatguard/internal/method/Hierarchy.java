@@ -1,4 +1,4 @@
-package io.github.repeatguard;
+package io.github.repeatguard.internal.method;
 
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Method;
@@ -9,7 +9,6 @@ import java.lang.reflect.WildcardType;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,12 +17,16 @@ import java.util.stream.Stream;
 /** A class with all its supertypes, and what it makes of their type variables. */
 final class Hierarchy {
   private final Class<?> type;
-  private final Set<Class<?>> supertypes = new LinkedHashSet<>();
+  private final Set<Class<?>> supertypes;
   private final Map<Type, Type> variables = new HashMap<>();
 
   Hierarchy(Class<?> type) {
     this.type = type;
-    visit(type);
+    this.supertypes = Supertypes.of(type);
+    for (Class<?> level : supertypes) {
+      Stream.ofNullable(level.getGenericSuperclass()).forEach(this::readVariables);
+      Stream.of(level.getGenericInterfaces()).forEach(this::readVariables);
+    }
   }
 
   Class<?> type() {
@@ -74,17 +77,13 @@ final class Hierarchy {
     return Stream.of(method.getGenericParameterTypes()).<Class<?>>map(this::erase).toList();
   }
 
-  private void visit(Type generic) {
-    Class<?> raw = erase(generic);
-    if (generic instanceof ParameterizedType parameterized) {
+  private void readVariables(Type supertype) {
+    if (supertype instanceof ParameterizedType parameterized) {
+      Type[] declared = erase(parameterized).getTypeParameters();
       Type[] actual = parameterized.getActualTypeArguments();
       for (int i = 0; i < actual.length; i++) {
-        variables.putIfAbsent(raw.getTypeParameters()[i], actual[i]);
+        variables.putIfAbsent(declared[i], actual[i]);
       }
-    }
-    if (supertypes.add(raw)) {
-      Stream.ofNullable(raw.getGenericSuperclass()).forEach(this::visit);
-      Stream.of(raw.getGenericInterfaces()).forEach(this::visit);
     }
   }
 }

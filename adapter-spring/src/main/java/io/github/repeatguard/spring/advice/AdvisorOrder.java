@@ -1,4 +1,4 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.advice;
 
 import static java.util.Objects.requireNonNull;
 

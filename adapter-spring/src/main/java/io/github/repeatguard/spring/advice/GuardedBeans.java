@@ -1,8 +1,8 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.advice;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.repeatguard.GuardedMethod;
+import io.github.repeatguard.internal.method.Framework;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.List;
@@ -83,7 +83,7 @@ final class GuardedBeans implements BeanFactoryPostProcessor, SmartInitializingS
     List.copyOf(classes.values()).forEach(GuardedClass::resolve);
   }
 
-  private GuardedMethod.Framework framework(Method method) {
+  private Framework framework(Method method) {
     return new SpringFramework(requireNonNull(beans), method);
   }
 }

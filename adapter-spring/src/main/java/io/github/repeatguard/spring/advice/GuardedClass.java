@@ -1,9 +1,12 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.advice;
 
 import io.github.repeatguard.Codec;
-import io.github.repeatguard.GuardedMethod;
 import io.github.repeatguard.KeyStrategy;
 import io.github.repeatguard.RepeatGuarded;
+import io.github.repeatguard.internal.method.Declaration;
+import io.github.repeatguard.internal.method.Framework;
+import io.github.repeatguard.internal.method.GuardedMethod;
+import io.github.repeatguard.internal.method.Supertypes;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
@@ -21,8 +24,8 @@ import org.springframework.util.ClassUtils;
 /** The guarded methods of one bean class, each read once. */
 final class GuardedClass {
   /** Finds the annotation without asking for beans, which may not exist yet. */
-  private static final GuardedMethod.Framework WITHOUT_BEANS =
-      new GuardedMethod.Framework() {
+  private static final Framework WITHOUT_BEANS =
+      new Framework() {
         @Override
         public Codec<?> codecFor(Type type, Class<?> targetClass) {
           return Codec.bytes();
@@ -38,14 +41,14 @@ final class GuardedClass {
       Set.of("jakarta.annotation.PostConstruct", "jakarta.annotation.PreDestroy");
 
   private final Class<?> type;
-  private final Function<Method, GuardedMethod.Framework> framework;
+  private final Function<Method, Framework> framework;
 
   /** The declarations that have the annotation, in the class and its supertypes. */
   private final List<Method> annotated;
 
   private final Map<Method, GuardedMethod> resolved = new ConcurrentHashMap<>();
 
-  GuardedClass(Class<?> type, Function<Method, GuardedMethod.Framework> framework) {
+  GuardedClass(Class<?> type, Function<Method, Framework> framework) {
     this.type = type;
     this.framework = framework;
     this.annotated = annotatedIn(type);
@@ -58,7 +61,7 @@ final class GuardedClass {
 
   boolean guards(Method method) {
     return annotated.stream().anyMatch(declared -> declared.getName().equals(method.getName()))
-        && GuardedMethod.of(type, method, WITHOUT_BEANS).isPresent();
+        && Declaration.of(type, method).isPresent();
   }
 
   /** Returns a method that this class {@linkplain #guards guards}. */
@@ -67,7 +70,9 @@ final class GuardedClass {
     if (known == null) {
       // Not computeIfAbsent: this creates beans, which may call guarded methods themselves.
       known =
-          GuardedMethod.of(type, method, framework.apply(implementationOf(method))).orElseThrow();
+          GuardedMethod.of(
+              Declaration.of(type, method).orElseThrow(),
+              framework.apply(implementationOf(method)));
       resolved.put(method, known);
     }
     return known;
@@ -106,7 +111,7 @@ final class GuardedClass {
   }
 
   private void check(Method declared) {
-    var unused = GuardedMethod.of(type, declared, WITHOUT_BEANS);
+    var unused = GuardedMethod.of(Declaration.of(type, declared).orElseThrow(), WITHOUT_BEANS);
     Method method = implementationOf(declared);
     int modifiers = method.getModifiers();
     String later = LaterWork.in(method, type);

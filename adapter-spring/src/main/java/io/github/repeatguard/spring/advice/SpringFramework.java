@@ -1,8 +1,12 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.advice;
 
 import io.github.repeatguard.Codec;
-import io.github.repeatguard.GuardedMethod;
 import io.github.repeatguard.KeyStrategy;
+import io.github.repeatguard.internal.method.Caller;
+import io.github.repeatguard.internal.method.Framework;
+import io.github.repeatguard.spring.Arguments;
+import io.github.repeatguard.spring.Callers;
+import io.github.repeatguard.spring.JsonResults;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
@@ -10,12 +14,16 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotations;
 
 /** What Spring adds to one guarded method. It is created once the application's beans are. */
-final class SpringFramework implements GuardedMethod.Framework {
+final class SpringFramework implements Framework {
   private final ConfigurableListableBeanFactory beans;
   private final Callers callers;
   private final Arguments arguments;
+
+  /** Whether the method answers web requests. */
+  private final boolean handler;
 
   SpringFramework(ConfigurableListableBeanFactory beans, Method method) {
     this.beans = beans;
@@ -24,12 +32,15 @@ final class SpringFramework implements GuardedMethod.Framework {
             .getBeanProvider(Callers.class)
             .getIfAvailable(() -> Callers.signedIn(beans.getBeanClassLoader()));
     callers.check(method);
-    this.arguments = new Arguments(method, beans);
+    this.handler =
+        MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
+            .isPresent("org.springframework.web.bind.annotation.RequestMapping");
+    this.arguments = new Arguments(method, handler, beans);
   }
 
   @Override
   public @Nullable Codec<?> codecFor(Type type, Class<?> targetClass) {
-    Codec<?> simple = GuardedMethod.Framework.super.codecFor(type, targetClass);
+    Codec<?> simple = Framework.super.codecFor(type, targetClass);
     return simple != null
         ? simple
         : JsonResults.codecFor(
@@ -48,7 +59,7 @@ final class SpringFramework implements GuardedMethod.Framework {
   }
 
   @Override
-  public GuardedMethod.@Nullable Caller caller() {
+  public @Nullable Caller caller() {
     return callers.current();
   }
 }

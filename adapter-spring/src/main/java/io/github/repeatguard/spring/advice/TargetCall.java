@@ -1,7 +1,7 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.advice;
 
-import io.github.repeatguard.GuardedMethod;
 import io.github.repeatguard.RepeatGuard;
+import io.github.repeatguard.internal.method.GuardedCall;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -16,7 +16,7 @@ import org.springframework.validation.Errors;
  * Calls the method under the guard. Spring's methods have ways to fail by returning. The guard is
  * shown such a result as an exception, so that it frees the key, and the caller gets it unchanged.
  */
-final class TargetCall implements GuardedMethod.Invocation {
+final class TargetCall implements GuardedCall.Invocation {
   private static final boolean HAS_WEB =
       ClassUtils.isPresent(
           "org.springframework.http.ResponseEntity", TargetCall.class.getClassLoader());
@@ -40,7 +40,7 @@ final class TargetCall implements GuardedMethod.Invocation {
     this.invocation = invocation;
   }
 
-  @Nullable Object under(GuardedMethod.Call call, RepeatGuard guard) throws Throwable {
+  @Nullable Object under(GuardedCall call, RepeatGuard guard) throws Throwable {
     Object result;
     try {
       result = call.run(guard, this);

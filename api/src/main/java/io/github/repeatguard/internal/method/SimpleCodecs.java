@@ -1,7 +1,8 @@
-package io.github.repeatguard;
+package io.github.repeatguard.internal.method;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.repeatguard.Codec;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;

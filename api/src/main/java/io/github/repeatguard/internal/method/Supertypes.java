@@ -1,15 +1,15 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.internal.method;
 
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Walks a class's hierarchy, so that types can be told by name without loading optional ones. */
-final class Supertypes {
+public final class Supertypes {
   private Supertypes() {}
 
   /** Returns the class, its superclasses and all their interfaces. */
-  static Set<Class<?>> of(Class<?> type) {
+  public static Set<Class<?>> of(Class<?> type) {
     Set<Class<?>> all = new LinkedHashSet<>();
     all.add(type);
     Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
@@ -17,7 +17,8 @@ final class Supertypes {
     return all;
   }
 
-  static boolean include(Class<?> type, Set<String> names) {
+  /** Returns whether the class is, extends or implements one of these. */
+  public static boolean include(Class<?> type, Set<String> names) {
     return of(type).stream().map(Class::getName).anyMatch(names::contains);
   }
 }

@@ -1,6 +1,6 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.advice;
 
-import io.github.repeatguard.GuardedMethod;
+import io.github.repeatguard.internal.method.GuardedCall;
 import java.lang.reflect.Method;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -24,7 +24,7 @@ final class KeyAdvisor extends StaticMethodMatcherPointcutAdvisor {
   }
 
   /** Returns the call that was prepared for an invocation, or throws what kept it from a key. */
-  static GuardedMethod.Call callOf(MethodInvocation invocation) {
+  static GuardedCall callOf(MethodInvocation invocation) {
     Object prepared = ((ProxyMethodInvocation) invocation).getUserAttribute(CALL);
     if (prepared instanceof RuntimeException failure) {
       throw failure;
@@ -34,7 +34,7 @@ final class KeyAdvisor extends StaticMethodMatcherPointcutAdvisor {
               + invocation.getMethod()
               + ": its bean is in a context that lacks RepeatGuardAutoConfiguration; import it");
     }
-    return (GuardedMethod.Call) prepared;
+    return (GuardedCall) prepared;
   }
 
   @Override

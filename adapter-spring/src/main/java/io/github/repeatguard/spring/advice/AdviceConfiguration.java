@@ -1,4 +1,4 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.advice;
 
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.RepeatGuarded;
@@ -17,7 +17,9 @@ import org.springframework.core.type.AnnotationMetadata;
 @Configuration(proxyBeanMethods = false)
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 @Import(AdviceConfiguration.ProxyCreator.class)
-class AdviceConfiguration {
+public class AdviceConfiguration {
+  AdviceConfiguration() {}
+
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   static GuardedBeans repeatGuardBeans() {

@@ -1,0 +1,105 @@
+package io.github.repeatguard.internal.method;
+
+import static java.util.stream.Collectors.joining;
+
+import io.github.repeatguard.KeyIgnore;
+import io.github.repeatguard.RepeatGuarded;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.lang.reflect.Type;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A method with {@link RepeatGuarded} as one class has it, with all the methods it overrides. */
+public final class Declaration {
+  private final Hierarchy hierarchy;
+  private final List<Method> overrides;
+  private final RepeatGuarded annotation;
+
+  private Declaration(Hierarchy hierarchy, List<Method> overrides, RepeatGuarded annotation) {
+    this.hierarchy = hierarchy;
+    this.overrides = overrides;
+    this.annotation = annotation;
+  }
+
+  /**
+   * Finds the annotation that applies when {@code method} is called on a {@code targetClass}.
+   *
+   * @throws IllegalArgumentException if it stands on a static or private method
+   */
+  public static Optional<Declaration> of(Class<?> targetClass, Method method) {
+    Hierarchy hierarchy = new Hierarchy(targetClass);
+    List<Method> overrides = hierarchy.overrides(method);
+    for (Method declared : overrides) {
+      RepeatGuarded annotation = declared.getAnnotation(RepeatGuarded.class);
+      if (annotation != null) {
+        Declaration found = new Declaration(hierarchy, overrides, annotation);
+        if ((declared.getModifiers() & (Modifier.STATIC | Modifier.PRIVATE)) != 0) {
+          throw found.mistake("a static or private method cannot be intercepted");
+        }
+        return Optional.of(found);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Returns the nearest annotation. */
+  public RepeatGuarded annotation() {
+    return annotation;
+  }
+
+  /** Returns the method that runs. */
+  public Method method() {
+    return overrides.get(0);
+  }
+
+  /** Returns the class that the method is called on. */
+  public Class<?> targetClass() {
+    return hierarchy.type();
+  }
+
+  /** Returns an exception that names the method, and says why its annotation cannot take effect. */
+  public IllegalArgumentException mistake(String reason) {
+    return new IllegalArgumentException(
+        "@RepeatGuarded on " + signatureIn(targetClass()) + ": " + reason);
+  }
+
+  Hierarchy hierarchy() {
+    return hierarchy;
+  }
+
+  Type returnType() {
+    return hierarchy.resolve(method().getGenericReturnType());
+  }
+
+  boolean ignores(int parameter) {
+    return overrides.stream()
+        .anyMatch(method -> method.getParameters()[parameter].isAnnotationPresent(KeyIgnore.class));
+  }
+
+  /** Returns the operation of a method whose annotation gives no name. */
+  String shortName() {
+    return namedClass().getSimpleName() + "." + method().getName();
+  }
+
+  /** Tells apart the methods that have the same short name. */
+  String signature() {
+    return signatureIn(namedClass());
+  }
+
+  /** The name of a lambda's or a proxy's class differs from one JVM to the next. */
+  private Class<?> namedClass() {
+    Class<?> target = targetClass();
+    return target.isHidden() || Proxy.isProxyClass(target)
+        ? overrides.get(overrides.size() - 1).getDeclaringClass()
+        : target;
+  }
+
+  private String signatureIn(Class<?> type) {
+    return Stream.of(method().getParameterTypes())
+        .map(Class::getTypeName)
+        .collect(joining(",", type.getName() + "." + method().getName() + "(", ")"));
+  }
+}
