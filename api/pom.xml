@@ -50,6 +50,8 @@
           <compilerArgs combine.children="append">
             <!-- It asks for "requires transitive org.jspecify", which every user would then need. -->
             <arg>-Xlint:-exports</arg>
+            <!-- The modules that internal packages are exported to are built after this one. -->
+            <arg>-Xlint:-module</arg>
           </compilerArgs>
         </configuration>
       </plugin>

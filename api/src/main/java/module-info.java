@@ -9,6 +9,8 @@ module io.github.repeatguard {
   exports io.github.repeatguard.internal.method to
       io.github.repeatguard.servlet,
       io.github.repeatguard.spring;
+  exports io.github.repeatguard.internal.text to
+      io.github.repeatguard.jdbc;
 
   uses io.github.repeatguard.spi.LockProviderFactory;
 }

@@ -2,6 +2,7 @@ package io.github.repeatguard;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.repeatguard.internal.config.Discovery;
 import io.github.repeatguard.spi.InMemoryLockProvider;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;

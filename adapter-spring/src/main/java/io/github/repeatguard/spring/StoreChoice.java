@@ -122,7 +122,10 @@ final class StoreChoice {
     } else if (usable.isEmpty()) {
       throw new IllegalStateException(
           "RepeatGuard found no store"
-              + (named.isEmpty() ? "" : " for repeatguard.provider=" + StoreUrl.redact(named))
+              + (named.isEmpty()
+                  ? ""
+                  : " for repeatguard.provider="
+                      + (named.matches("[\\w-]+") ? named : StoreUrl.redact(named)))
               + ". Set repeatguard.url and add its provider, one of "
               + KINDS.stream().map(Kind::name).toList()
               + ". In a test, set repeatguard.provider="

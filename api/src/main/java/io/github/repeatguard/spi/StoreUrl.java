@@ -1,10 +1,7 @@
 package io.github.repeatguard.spi;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.github.repeatguard.internal.text.TypedUrl;
 import java.net.InetSocketAddress;
-import java.net.URLDecoder;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -21,22 +18,23 @@ import org.jspecify.annotations.Nullable;
  * people type it: with stray spaces, in any case, with or without a port or a trailing slash.
  *
  * <p>The password ends at the last {@code @}, so it may hold any character, except that {@code %}
- * starts an escape. An {@code @} in the path or an option is written {@code %40}.
+ * starts an escape. An {@code @} in the path or an option is written {@code %40}, and a space in
+ * the path {@code %20}.
  */
 public final class StoreUrl {
   private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*):");
-  private static final Pattern HOST =
-      Pattern.compile("(?:\\[([0-9A-Za-z:.%]+)]|([\\w.-]+))(?:\\s*:\\s*(\\d{1,5}))?");
 
+  private final TypedUrl typed;
   private final String shown;
   private final String scheme;
   private final @Nullable String user;
   private final @Nullable String password;
-  private final List<InetSocketAddress> hosts = new ArrayList<>();
+  private final List<InetSocketAddress> hosts;
   private final String path;
   private final Map<String, String> options = new LinkedHashMap<>();
 
   private StoreUrl(String url, int defaultPort, Set<String> known) {
+    typed = new TypedUrl(url);
     shown = redact(url);
     scheme = schemeOf(url);
     if (scheme.isEmpty() || !url.startsWith("://", scheme.length())) {
@@ -48,14 +46,12 @@ public final class StoreUrl {
     if (login.length == 1 && !login[0].isEmpty()) {
       throw invalid("what stands before @ must be user:password, or :password alone");
     }
-    user = login[0].isEmpty() ? null : decode(login[0]);
-    password = login.length == 1 || login[1].isEmpty() ? null : decode(login[1]);
+    user = login[0].isEmpty() ? null : typed.decode(login[0]);
+    password = login.length == 1 || login[1].isEmpty() ? null : typed.decode(login[1]);
     String[] query = rest.substring(at + 1).split("\\?", 2);
     String[] place = query[0].split("/", 2);
-    for (String host : place[0].split(",", -1)) {
-      hosts.add(host(host.strip(), defaultPort));
-    }
-    path = place.length == 1 ? "" : decode(place[1].strip().replaceAll("^/+|/+$", ""));
+    hosts = typed.hosts(place[0], defaultPort);
+    path = place.length == 1 ? "" : typed.decode(typed.path(place[1]));
     if (query.length == 2) {
       for (String option : query[1].split("&", -1)) {
         addOption(option, known);
@@ -81,23 +77,10 @@ public final class StoreUrl {
 
   /**
    * Returns any URL, a malformed or a JDBC one too, on one line and without the parts that can hold
-   * a password: the login and the options.
+   * a password: the login, the options, and whatever is not recognized as part of a URL.
    */
   public static String redact(String url) {
-    String text = url.strip().replaceAll("\\p{Cntrl}", " ");
-    Matcher start = Pattern.compile("(?i)(jdbc:)?[a-z][a-z0-9+.-]*:([a-z]+:)?//").matcher(text);
-    int from = start.lookingAt() ? start.end() : 0;
-    int at = text.lastIndexOf('@');
-    Matcher options = Pattern.compile("[?;(=]").matcher(text);
-    int to = options.find(from) ? options.start() : text.length();
-    if (at >= to) {
-      // Either the login holds a ? or an option holds an @, so no part is safe to show.
-      return text.substring(0, from) + "***";
-    }
-    // With its @ forgotten, a login looks like a host whose port is no number.
-    return at < from
-        ? text.substring(0, to).replaceFirst("(//[^/\\[]*?:)(?!\\s*\\d+\\s*(?:[,/]|$)).*", "$1***")
-        : text.substring(0, from) + "***" + text.substring(at, to);
+    return TypedUrl.redact(url);
   }
 
   /** Returns the scheme in lower case. */
@@ -117,7 +100,14 @@ public final class StoreUrl {
 
   /** Returns one or more unresolved addresses. An IPv6 host comes without its brackets. */
   public List<InetSocketAddress> hosts() {
-    return List.copyOf(hosts);
+    return hosts;
+  }
+
+  /** Returns each address as {@code host:port} or {@code [IPv6]:port}, as most clients take it. */
+  public List<String> addresses() {
+    return hosts.stream()
+        .map(at -> at.getHostString().replaceFirst(".*:.*", "[$0]") + ":" + at.getPort())
+        .toList();
   }
 
   /** Returns the decoded path without the slashes at its ends, or "". */
@@ -139,28 +129,15 @@ public final class StoreUrl {
     return Boolean.parseBoolean(value);
   }
 
-  /** Returns an exception to throw, which names this URL and the reason. */
+  /** Returns an exception to throw, with this URL's scheme and first address, and the reason. */
   public IllegalArgumentException invalid(String reason) {
-    return new IllegalArgumentException("Cannot use the store URL " + shown + ": " + reason);
+    return typed.invalid(reason);
   }
 
   /** Returns the URL without its login and options. */
   @Override
   public String toString() {
     return shown;
-  }
-
-  private InetSocketAddress host(String text, int defaultPort) {
-    Matcher host = HOST.matcher(text);
-    if (!host.matches()) {
-      throw invalid("each address must be host, host:port or [IPv6]:port");
-    }
-    int port = host.group(3) == null ? defaultPort : Integer.parseInt(host.group(3));
-    if (port < 1 || port > 65_535) {
-      throw invalid("a port must be from 1 to 65535");
-    }
-    return InetSocketAddress.createUnresolved(
-        host.group(1) != null ? host.group(1) : host.group(2), port);
   }
 
   private void addOption(String option, Set<String> known) {
@@ -173,17 +150,8 @@ public final class StoreUrl {
       // An unknown name may be the tail of a password, so it is not shown.
       throw invalid("it has an unknown option; the known ones are " + new TreeSet<>(known));
     }
-    if (pair.length == 1 || options.put(name, decode(pair[1].strip())) != null) {
+    if (pair.length == 1 || options.put(name, typed.decode(pair[1].strip())) != null) {
       throw invalid("the option " + name + " must stand once, as " + name + "=value");
-    }
-  }
-
-  private String decode(String text) {
-    try {
-      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
-    } catch (IllegalArgumentException e) {
-      // The cause would quote the text, which may be a password.
-      throw invalid("a % must start an escape such as %40; write a plain one as %25");
     }
   }
 }

@@ -43,6 +43,7 @@ class StoreUrlTest {
     assertThat(List.of(url.user(), url.password(), url.option("replicas")))
         .map(Optional::orElseThrow)
         .containsExactly("me", "pw", "2");
+    assertThat(url.addresses()).containsExactly("[::1]:1", "my_host:6379");
     assertThat(url.path()).isEqualTo("master");
     assertThat(url.flag("accept")).isTrue();
     assertThat(url).hasToString("redis-sentinel://***@[::1]:1, my_host/master/");
@@ -76,6 +77,60 @@ class StoreUrlTest {
         .isThrownBy(() -> parse(typed))
         .withNoCause()
         .withMessageNotContaining("hunter2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "redis://cache/0 S3cr",
+        "redis://cache S3cr",
+        "redis://cache:6379\tS3cr",
+        "redis://cache/0\nS3cr",
+        "redis://cache/0\u00a0S3cr",
+        "redis://cache/0 -a x@S3cr",
+        "redis://cache:6379/0 -a x@S3cr",
+        "redis://me:pw@cache S3cr",
+        "redis://cache:6379:S3cr",
+        "redis://cache:6379S3cr",
+        "redis://cache/0#S3cr",
+        "redis://cache/0,S3cr",
+        "redis://cache/0:S3cr",
+        "redis://cache:6379,password=S3cr",
+        "redis://:S3cr",
+        "redis:S3cr",
+        "redis-cli -h cache -a S3cr",
+        "redis-cli -u redis://cache --pass S3cr",
+        "REDISCLI_AUTH=S3cr redis-cli",
+        "mysql -uroot -pS3cr",
+        "host=db password=S3cr",
+        "cache:6379:S3cr",
+        "S3cr",
+        "jdbc:oracle:thin:me/S3cr",
+        "jdbc:h2:mem:x sa S3cr",
+        "jdbc:postgresql://db/app S3cr"
+      })
+  void aPasswordOutOfItsPlaceIsNeverShown(String typed) {
+    assertThat(StoreUrl.redact(typed)).doesNotContain("S3cr");
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () -> {
+              throw parse(typed).invalid("the provider finds fault with it");
+            })
+        .withMessageNotContaining("S3cr");
+  }
+
+  @Test
+  void anErrorShowsOnlyTheFirstAddressSinceAPasswordCanPassForAHostOrAPath() {
+    assertThat(parse("redis://cache:1,S3cr/S3cr").invalid("why"))
+        .hasMessage("Cannot use the store URL redis://cache:1***: why");
+  }
+
+  @Test
+  void wordsAfterThePathAreRefusedButAnEscapedSpaceIsPartOfIt() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> parse("redis-sentinel://s/main S3cr"))
+        .withMessageContaining("%20");
+    assertThat(parse("redis-sentinel://s/my%20main").path()).isEqualTo("my main");
   }
 
   @ParameterizedTest

@@ -1,6 +1,7 @@
-package io.github.repeatguard;
+package io.github.repeatguard.internal.config;
 
 import io.github.repeatguard.internal.text.Printable;
+import io.github.repeatguard.internal.text.TypedUrl;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.LockProviderFactory;
 import io.github.repeatguard.spi.StoreUrl;
@@ -8,26 +9,35 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the one provider on the class path that accepts a URL. It never guesses. */
-final class Discovery {
+public final class Discovery {
   private static final int MAX_BROKEN = 20;
+  private static final List<String> BUILT_IN =
+      List.of("Hazelcast", "Jdbc", "Redis", "Redisson", "ZooKeeper");
 
   /** By class name, since two class loaders may offer the same factory. */
   private final Map<String, LockProviderFactory> factories = new LinkedHashMap<>();
 
   private final List<String> broken = new ArrayList<>();
 
+  /** The built-in providers whose classes are there, whether or not a service file lists them. */
+  private final Set<String> present = new TreeSet<>();
+
   private Discovery() {
     load(Thread.currentThread().getContextClassLoader());
     load(Discovery.class.getClassLoader());
   }
 
-  static LockProvider open(@Nullable String url, @Nullable String name) {
+  /** Opens the provider for a URL. A name chooses among several that accept it. */
+  public static LockProvider open(@Nullable String url, @Nullable String name) {
     Discovery discovery = new Discovery();
     if (url == null || url.isBlank()) {
       throw discovery.failure(
@@ -47,7 +57,7 @@ final class Discovery {
     if (fit.size() == 1) {
       return fit.get(0);
     }
-    String shown = StoreUrl.redact(url);
+    TypedUrl shown = new TypedUrl(url);
     if (fit.isEmpty()) {
       String named = name.isEmpty() ? "" : " named \"" + Printable.of(name) + "\"";
       throw failure("No provider" + named + " accepts the URL " + shown + ". " + cureFor(url));
@@ -60,20 +70,44 @@ final class Discovery {
             + ". Set repeatguard.provider to one of them, or remove the others.");
   }
 
-  private static String cureFor(String url) {
+  private String cureFor(String url) {
     String scheme = StoreUrl.schemeOf(url);
     for (String store : List.of("redis", "zookeeper", "hazelcast", "jdbc")) {
-      if (scheme.startsWith(store)) {
-        return "Check the URL, and add the dependency io.github.repeatguard:repeatguard-provider-"
-            + store
-            + " if it is missing.";
+      if (!scheme.startsWith(store)) {
+        continue;
       }
+      List<String> unlisted =
+          present.stream()
+              .filter(found -> found.startsWith(store) && !names().contains(found))
+              .filter(found -> broken.stream().noneMatch(why -> why.contains("." + found + ".")))
+              .toList();
+      if (!unlisted.isEmpty()) {
+        return "The classes of the provider "
+            + String.join(" and of ", unlisted)
+            + " are there, but no file in META-INF/services lists them. If you build one jar from"
+            + " several, merge their service files: with ServicesResourceTransformer in Maven"
+            + " Shade, or mergeServiceFiles() in Gradle Shadow.";
+      }
+      return "Check the URL, and add the dependency io.github.repeatguard:repeatguard-provider-"
+          + store
+          + " if it is missing.";
     }
     return "Built-in providers take URLs that start with redis://, rediss://, redis-cluster://,"
-        + " redis-sentinel://, zookeeper://, hazelcast:// or jdbc:.";
+        + " redis-sentinel://, zookeeper://, hazelcast:// or jdbc:. For"
+        + " a provider of your own in a shaded jar, merge the files in META-INF/services.";
   }
 
   private void load(@Nullable ClassLoader loader) {
+    // A shaded jar may have moved our packages, so they are named from where this class is now.
+    String root =
+        Discovery.class.getPackageName().replace(".internal.config", "").replace('.', '/');
+    for (String store : BUILT_IN) {
+      String name = store.toLowerCase(Locale.ROOT);
+      String file = root + "/" + name + "/" + store + "LockProviderFactory.class";
+      if (loader != null && loader.getResource(file) != null) {
+        present.add(name);
+      }
+    }
     Iterator<LockProviderFactory> found =
         ServiceLoader.load(LockProviderFactory.class, loader).iterator();
     // A provider that cannot load must not hide the others, and the iterator may fail forever.
@@ -90,9 +124,12 @@ final class Discovery {
     }
   }
 
+  private List<String> names() {
+    return factories.values().stream().map(LockProviderFactory::name).sorted().toList();
+  }
+
   private IllegalStateException failure(String problem) {
-    List<String> names =
-        factories.values().stream().map(LockProviderFactory::name).sorted().toList();
+    List<String> names = names();
     return new IllegalStateException(
         problem
             + " Providers on the class path: "
