@@ -20,7 +20,7 @@
     <module>adapter-servlet</module>
     <module>examples/shop</module>
     <module>provider-jdbc</module>
-    <module>redis-common</module>
+    <module>redis-core</module>
     <module>provider-redis</module>
     <module>provider-redisson</module>
     <module>provider-zookeeper</module>
@@ -67,6 +67,11 @@
       <dependency>
         <groupId>io.github.repeatguard</groupId>
         <artifactId>repeatguard-provider-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.repeatguard</groupId>
+        <artifactId>repeatguard-redis-core</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

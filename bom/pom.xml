@@ -21,6 +21,11 @@
       </dependency>
       <dependency>
         <groupId>io.github.repeatguard</groupId>
+        <artifactId>repeatguard-redis-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.repeatguard</groupId>
         <artifactId>repeatguard-provider-redis</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -5,9 +5,8 @@
 
   <parent>
     <groupId>io.github.repeatguard</groupId>
-    <artifactId>repeatguard-redis-common</artifactId>
+    <artifactId>repeatguard-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../redis-common</relativePath>
   </parent>
 
   <artifactId>repeatguard-provider-redis</artifactId>
@@ -15,13 +14,55 @@
   <description>Keeps RepeatGuard's entries in Redis or Valkey, through Jedis.</description>
 
   <properties>
-    <provider>redis</provider>
+    <module.name>io.github.repeatguard.redis</module.name>
+    <!-- The tests mostly wait for expiries and failovers, so two JVMs halve their time. -->
+    <forkCount>2</forkCount>
+    <test.jvm.options>-Djunit.jupiter.execution.timeout.default=4m -Djunit.jupiter.execution.timeout.thread.mode.default=SEPARATE_THREAD</test.jvm.options>
   </properties>
 
   <dependencies>
     <dependency>
+      <groupId>io.github.repeatguard</groupId>
+      <artifactId>repeatguard-redis-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.github.repeatguard</groupId>
+      <artifactId>repeatguard-tck</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.repeatguard</groupId>
+      <artifactId>repeatguard-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>add-test-source</goal>
+            </goals>
+            <configuration>
+              <sources>../redis-core/src/test/java</sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

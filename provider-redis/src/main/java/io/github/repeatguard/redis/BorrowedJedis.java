@@ -1,5 +1,11 @@
 package io.github.repeatguard.redis;
 
+import io.github.repeatguard.internal.redis.Address;
+import io.github.repeatguard.internal.redis.ClusterTopology;
+import io.github.repeatguard.internal.redis.Node;
+import io.github.repeatguard.internal.redis.RedisProvider;
+import io.github.repeatguard.internal.redis.SinglePrimary;
+import io.github.repeatguard.internal.redis.Topology;
 import java.util.Map;
 import java.util.function.Supplier;
 import redis.clients.jedis.CommandArguments;
@@ -48,7 +54,7 @@ record BorrowedJedis(Topology topology, int connections) {
     int size = current.get().getMaxTotal();
     return new BorrowedJedis(
         new SinglePrimary<>(current, pool -> new Node(NAME, new JedisPoolLoans(() -> pool)), false),
-        size > 0 ? Math.min(size, Dispatcher.MAX_CONNECTIONS) : Dispatcher.MAX_CONNECTIONS);
+        size > 0 ? Math.min(size, RedisProvider.MAX_CONNECTIONS) : RedisProvider.MAX_CONNECTIONS);
   }
 
   private static BorrowedJedis cluster(

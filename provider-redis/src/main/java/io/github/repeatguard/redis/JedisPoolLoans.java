@@ -1,5 +1,8 @@
 package io.github.repeatguard.redis;
 
+import io.github.repeatguard.internal.redis.Deadline;
+import io.github.repeatguard.internal.redis.Pool;
+import io.github.repeatguard.internal.redis.Wire;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.SocketTimeoutException;
@@ -61,7 +64,7 @@ final class JedisPoolLoans implements Pool {
 
   private static Connection takeAside(GenericObjectPool<Connection> pool) throws IOException {
     CompletableFuture<Connection> taken = new CompletableFuture<>();
-    aside(
+    Deadline.aside(
         () -> {
           try {
             Connection connection = take(pool);
@@ -79,12 +82,6 @@ final class JedisPoolLoans implements Pool {
           ? failure
           : new SocketTimeoutException("no connection in time");
     }
-  }
-
-  private static void aside(Runnable task) {
-    Thread thread = new Thread(task, "repeatguard-redis-pool");
-    thread.setDaemon(true);
-    thread.start();
   }
 
   private static final class Lent implements Loan {
@@ -113,7 +110,7 @@ final class JedisPoolLoans implements Pool {
         pool.returnObject(connection);
       } else {
         wire.discard();
-        aside(this::invalidate);
+        Deadline.aside(this::invalidate);
       }
     }
 

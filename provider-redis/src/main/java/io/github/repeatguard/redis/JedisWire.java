@@ -2,6 +2,11 @@ package io.github.repeatguard.redis;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.github.repeatguard.internal.redis.Address;
+import io.github.repeatguard.internal.redis.Login;
+import io.github.repeatguard.internal.redis.OwnPool;
+import io.github.repeatguard.internal.redis.Request;
+import io.github.repeatguard.internal.redis.Wire;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -54,7 +59,6 @@ final class JedisWire implements Wire {
   private final Connection connection;
   private final Closeable socket;
   private final @Nullable Polling polling;
-  private int pending;
 
   JedisWire(Connection connection, Closeable socket) {
     this(connection, socket, null);
@@ -99,7 +103,14 @@ final class JedisWire implements Wire {
   }
 
   @Override
-  public void write(List<Request> requests) throws IOException {
+  public List<@Nullable Object> send(List<Request> requests) throws IOException {
+    write(requests);
+    return polling != null && socket instanceof Socket own
+        ? polling.read(() -> own.getInputStream().available(), () -> read(requests.size()))
+        : read(requests.size());
+  }
+
+  private void write(List<Request> requests) throws IOException {
     CompletableFuture<Boolean> written = mayBlock(requests) ? discardUnlessCompleted() : null;
     try {
       for (Request request : requests) {
@@ -107,7 +118,7 @@ final class JedisWire implements Wire {
       }
       // Jedis has no other public way to flush.
       connection.getMany(0);
-      pending = requests.size();
+
     } catch (JedisConnectionException e) {
       throw written != null && written.isDone() ? timeOut(e) : translate(e);
     } finally {
@@ -117,16 +128,9 @@ final class JedisWire implements Wire {
     }
   }
 
-  @Override
-  public List<@Nullable Object> read() throws IOException {
-    return polling != null && socket instanceof Socket own
-        ? polling.read(() -> own.getInputStream().available(), this::replies)
-        : replies();
-  }
-
-  private List<@Nullable Object> replies() throws IOException {
+  private List<@Nullable Object> read(int count) throws IOException {
     try {
-      return withErrorReplies(connection.getMany(pending));
+      return withErrorReplies(connection.getMany(count));
     } catch (JedisConnectionException e) {
       throw translate(e);
     }

@@ -1,5 +1,8 @@
 package io.github.repeatguard.redis;
 
+import io.github.repeatguard.internal.redis.Pool;
+import io.github.repeatguard.internal.redis.Request;
+import io.github.repeatguard.internal.redis.Wire;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +24,6 @@ record PipelineLoans(UnifiedJedis client) implements Pool {
 
   private static final class PipelineWire implements Loan, Wire {
     private final AbstractPipeline pipeline;
-    private final List<Response<Object>> responses = new ArrayList<>();
 
     PipelineWire(AbstractPipeline pipeline) {
       this.pipeline = pipeline;
@@ -33,8 +35,8 @@ record PipelineLoans(UnifiedJedis client) implements Pool {
     }
 
     @Override
-    public void write(List<Request> requests) throws IOException {
-      responses.clear();
+    public List<@Nullable Object> send(List<Request> requests) throws IOException {
+      List<Response<Object>> responses = new ArrayList<>();
       try {
         requests.forEach(
             request -> responses.add(pipeline.sendCommand(JedisWire.arguments(request))));
@@ -42,10 +44,7 @@ record PipelineLoans(UnifiedJedis client) implements Pool {
       } catch (JedisConnectionException e) {
         throw JedisWire.translate(e);
       }
-    }
 
-    @Override
-    public List<@Nullable Object> read() {
       List<@Nullable Object> replies = new ArrayList<>();
       for (Response<Object> response : responses) {
         try {

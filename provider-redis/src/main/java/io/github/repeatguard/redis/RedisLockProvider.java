@@ -2,10 +2,10 @@ package io.github.repeatguard.redis;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.repeatguard.spi.Command;
-import io.github.repeatguard.spi.GroupingLockProvider;
-import java.io.IOException;
-import java.util.List;
+import io.github.repeatguard.internal.redis.RedisProvider;
+import io.github.repeatguard.internal.redis.RedisUrl;
+import io.github.repeatguard.internal.redis.Requirements;
+import io.github.repeatguard.internal.redis.Topology;
 import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.util.JedisClusterCRC16;
 
@@ -13,19 +13,10 @@ import redis.clients.jedis.util.JedisClusterCRC16;
  * Keeps entries in Redis 6.2 or later, or in Valkey, through Jedis. It stores the same bytes as the
  * Redisson provider, so the two exclude each other.
  */
-public final class RedisLockProvider extends GroupingLockProvider {
-  private final Topology topology;
-  private final Dispatcher dispatcher;
-
+public final class RedisLockProvider extends RedisProvider {
   private RedisLockProvider(
-      String store, Topology topology, int connections, RedisOptions options) {
-    super(store, Dispatcher.limits(topology, connections));
-    this.topology = topology;
-    dispatcher = new Dispatcher(topology, options);
-    dispatcher.checkServers(this);
-    if (topology.needsPolling()) {
-      sweepEvery(Dispatcher.POLL_PAUSE, topology::poll);
-    }
+      String store, Topology topology, int connections, Requirements requirements) {
+    super(store, topology, connections, requirements, () -> {});
   }
 
   /** Like {@link #of(UnifiedJedis, RedisOptions)}, with {@link RedisOptions#defaults}. */
@@ -40,22 +31,12 @@ public final class RedisLockProvider extends GroupingLockProvider {
    */
   public static RedisLockProvider of(UnifiedJedis client, RedisOptions options) {
     BorrowedJedis borrowed = BorrowedJedis.of(requireNonNull(client, "client"));
-    return new RedisLockProvider("Redis", borrowed.topology(), borrowed.connections(), options);
+    return new RedisLockProvider(
+        "Redis", borrowed.topology(), borrowed.connections(), options.requirements);
   }
 
   static RedisLockProvider open(RedisUrl url) {
     Topology topology = url.topology(JedisWire::opener, JedisClusterCRC16::getSlot);
-    return new RedisLockProvider(
-        url.toString(), topology, Dispatcher.MAX_CONNECTIONS, url.options());
-  }
-
-  @Override
-  protected void send(List<Command> batch) throws IOException {
-    dispatcher.send(batch);
-  }
-
-  @Override
-  protected void closeClient() {
-    topology.close();
+    return new RedisLockProvider(url.toString(), topology, MAX_CONNECTIONS, url.requirements());
   }
 }

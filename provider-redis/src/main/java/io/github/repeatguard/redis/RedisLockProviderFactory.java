@@ -1,5 +1,6 @@
 package io.github.repeatguard.redis;
 
+import io.github.repeatguard.internal.redis.RedisUrl;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.LockProviderFactory;
 

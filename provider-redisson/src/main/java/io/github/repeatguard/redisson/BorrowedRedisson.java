@@ -1,5 +1,13 @@
 package io.github.repeatguard.redisson;
 
+import io.github.repeatguard.internal.redis.Address;
+import io.github.repeatguard.internal.redis.ClusterTopology;
+import io.github.repeatguard.internal.redis.Deadline;
+import io.github.repeatguard.internal.redis.Node;
+import io.github.repeatguard.internal.redis.OwnPool;
+import io.github.repeatguard.internal.redis.SinglePrimary;
+import io.github.repeatguard.internal.redis.Topology;
+import io.github.repeatguard.internal.redis.Wire;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -63,8 +71,7 @@ final class BorrowedRedisson {
     RedisURI announced = new RedisURI(scheme, address.host(), address.port());
     try {
       // This also applies the application's NAT mapper.
-      RedisURI reachable =
-          RedissonWire.await(servers.getServiceManager().resolveIP(announced), System.nanoTime());
+      RedisURI reachable = Deadline.await(servers.getServiceManager().resolveIP(announced));
       return RedissonWire.openAndOwn(
           servers.createClient(NodeType.MASTER, reachable, address.host()));
     } catch (ExecutionException e) {

@@ -1,5 +1,9 @@
 package io.github.repeatguard.redisson;
 
+import io.github.repeatguard.internal.redis.Address;
+import io.github.repeatguard.internal.redis.Login;
+import io.github.repeatguard.internal.redis.OwnPool;
+import io.github.repeatguard.internal.redis.Wire;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;

@@ -3,6 +3,10 @@ package io.github.repeatguard.redisson;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import io.github.repeatguard.internal.redis.Address;
+import io.github.repeatguard.internal.redis.Deadline;
+import io.github.repeatguard.internal.redis.Request;
+import io.github.repeatguard.internal.redis.Wire;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import java.io.IOException;
@@ -14,9 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisAskException;
 import org.redisson.client.RedisClient;
@@ -51,8 +52,6 @@ final class RedissonWire implements Wire {
   /** Redisson would move the connection to a new channel, behind which may be another server. */
   private final Channel channel;
 
-  private List<CommandData<?, ?>> pending = List.of();
-  private long sentAt;
   private volatile CompletableFuture<Void> answered = new CompletableFuture<>();
 
   private RedissonWire(RedisConnection connection, Runnable afterClose) {
@@ -86,7 +85,7 @@ final class RedissonWire implements Wire {
   private static Wire open(RedisClient client, Runnable afterClose) throws IOException {
     CompletableFuture<RedisConnection> connecting = client.connectAsync().toCompletableFuture();
     try {
-      return new RedissonWire(await(connecting, System.nanoTime()), afterClose);
+      return new RedissonWire(Deadline.await(connecting), afterClose);
     } catch (ExecutionException | SocketTimeoutException e) {
       var unused = connecting.thenAccept(RedissonWire::close);
       afterClose.run();
@@ -96,8 +95,8 @@ final class RedissonWire implements Wire {
   }
 
   @Override
-  public void write(List<Request> requests) {
-    pending = new ArrayList<>(requests.size());
+  public List<@Nullable Object> send(List<Request> requests) throws IOException {
+    List<CommandData<?, ?>> pending = new ArrayList<>(requests.size());
     for (Request request : requests) {
       pending.add(
           new CommandData<>(
@@ -107,7 +106,7 @@ final class RedissonWire implements Wire {
               request.arguments()));
     }
     answered = new CompletableFuture<>();
-    sentAt = System.nanoTime();
+
     channel
         .writeAndFlush(new CommandsData(answered, pending, false, false))
         .addListener(
@@ -117,12 +116,9 @@ final class RedissonWire implements Wire {
                     lose(written.cause());
                   }
                 });
-  }
 
-  @Override
-  public List<@Nullable Object> read() throws IOException {
     try {
-      await(answered, sentAt);
+      Deadline.await(answered);
     } catch (ExecutionException e) {
       // An error reply to any one command also ends up here.
       if (!pending.stream().allMatch(CommandData::isExecuted)) {
@@ -133,7 +129,7 @@ final class RedissonWire implements Wire {
     for (CommandData<?, ?> command : pending) {
       replies.add(command.isSuccess() ? command.getPromise().join() : errorReply(command.cause()));
     }
-    pending = List.of();
+
     return replies;
   }
 
@@ -171,27 +167,5 @@ final class RedissonWire implements Wire {
     String message = String.valueOf(error.getMessage());
     int end = message.indexOf(". channel: ");
     return new ErrorReply(end < 0 ? message : message.substring(0, end));
-  }
-
-  /** Waits through interrupts, whose flag stays set. */
-  static <T> T await(Future<T> future, long since)
-      throws ExecutionException, SocketTimeoutException {
-    long deadline = since + TimeUnit.MILLISECONDS.toNanos(REPLY_MILLIS);
-    boolean interrupted = false;
-    try {
-      while (true) {
-        try {
-          return future.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-        } catch (InterruptedException e) {
-          interrupted = true;
-        }
-      }
-    } catch (TimeoutException e) {
-      throw new SocketTimeoutException("no answer in time");
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
   }
 }

@@ -1,0 +1,61 @@
+package io.github.repeatguard.internal.redis;
+
+import io.github.repeatguard.spi.Command;
+import io.github.repeatguard.spi.Command.Kind;
+import io.github.repeatguard.spi.StoreException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A command that may have to be sent more than once. Each reply that turns it away notes here how
+ * to send it next time. One thread owns it.
+ */
+final class Call {
+  private static final int MAX_FAULTS = 3;
+
+  final Command command;
+
+  /** Where the last reply sent it, for the next sending only. */
+  @Nullable Node redirect;
+
+  /** Whether the redirect was an {@code ASK}, which the next sending must announce. */
+  boolean asking;
+
+  boolean needsScript;
+  boolean needsScriptSource;
+
+  private int faults;
+  private @Nullable StoreException setback;
+
+  Call(Command command) {
+    this.command = command;
+  }
+
+  /** Leaves the command to be sent again for as long as the dispatcher has patience. */
+  void delay(StoreException reason) {
+    setback = reason;
+  }
+
+  /** Leaves the command to be sent again at once, unless that has not helped before. */
+  void fault(StoreException reason) {
+    setback = reason;
+    if (++faults == MAX_FAULTS) {
+      giveUp();
+    }
+  }
+
+  void giveUp() {
+    command.fail(setback != null ? setback : new StoreException("the server is too slow"));
+  }
+
+  /**
+   * Returns whether this is a write that a failover must not forget. A lost release only delays.
+   */
+  boolean needsConfirmation() {
+    return command.kind() == Kind.ACQUIRE || command.kind() == Kind.REPLACE;
+  }
+
+  /** Returns whether this settles or renews a key that was granted earlier. */
+  boolean continuesAClaim() {
+    return command.kind() == Kind.REPLACE || command.kind() == Kind.RELEASE;
+  }
+}

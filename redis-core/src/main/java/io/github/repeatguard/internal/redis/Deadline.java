@@ -1,0 +1,42 @@
+package io.github.repeatguard.internal.redis;
+
+import java.net.SocketTimeoutException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Waits for a client that has no time-out of its own, for as long as a reply may take. */
+public final class Deadline {
+  private Deadline() {}
+
+  /** Waits through interrupts, whose flag stays set. */
+  public static <T extends @Nullable Object> T await(Future<T> future)
+      throws ExecutionException, SocketTimeoutException {
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(Wire.REPLY_MILLIS);
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          return future.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
+      }
+    } catch (TimeoutException e) {
+      throw new SocketTimeoutException("no answer in time");
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Runs a task on a thread that nobody has to wait for. */
+  public static void aside(Runnable task) {
+    Thread thread = new Thread(task, "repeatguard-redis");
+    thread.setDaemon(true);
+    thread.start();
+  }
+}

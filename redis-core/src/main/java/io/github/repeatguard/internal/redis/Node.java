@@ -1,0 +1,65 @@
+package io.github.repeatguard.internal.redis;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One server: its connections, and what is known about it. */
+public final class Node {
+  private static final long SUSPICION_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  final String name;
+  final Pool pool;
+  final Replication replication = new Replication();
+
+  /** Null before the first inspection, and after a failure, which may be a restart. */
+  volatile @Nullable Assessment assessment;
+
+  /** Set once a server behind a sharding proxy has refused a script with several keys. */
+  volatile boolean oneKeyPerScript;
+
+  private volatile long suspectUntil = System.nanoTime();
+
+  public Node(String name, Pool pool) {
+    this.name = name;
+    this.pool = pool;
+  }
+
+  /** Sends requests that change nothing, and returns their replies. */
+  List<@Nullable Object> ask(List<Request> requests) throws IOException {
+    try {
+      return askOnce(requests);
+    } catch (Wire.ClosedException diedInThePool) {
+      return askOnce(requests);
+    }
+  }
+
+  void failed() {
+    assessment = null;
+    suspectUntil = System.nanoTime() + SUSPICION_NANOS;
+    pool.dropIdle();
+  }
+
+  boolean isSuspect(long now) {
+    return suspectUntil - now > 0;
+  }
+
+  private List<@Nullable Object> askOnce(List<Request> requests) throws IOException {
+    Pool.Loan loan = null;
+    boolean answered = false;
+    try {
+      loan = pool.borrow();
+      List<@Nullable Object> replies = loan.wire().send(requests);
+      answered = true;
+      return replies;
+    } finally {
+      if (loan != null) {
+        loan.end(answered);
+      }
+      if (!answered) {
+        failed();
+      }
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.github.repeatguard.internal.redis;
+
+import io.github.repeatguard.spi.Command;
+import io.github.repeatguard.spi.GroupingLockProvider;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
+
+/** A provider on Redis, through whichever client made its topology. */
+public abstract class RedisProvider extends GroupingLockProvider {
+  /** To each primary. */
+  public static final int MAX_CONNECTIONS = 32;
+
+  /** Large enough to spread a round trip's cost, and small enough for a script of a millisecond. */
+  private static final int MAX_COMMANDS = 256;
+
+  final Topology topology;
+  private final Inspector inspector;
+  private final Runnable endThreads;
+
+  /**
+   * Inspects each primary that answers soon enough, and the others before their first command.
+   *
+   * @param endThreads ends what the provider started for its client
+   * @throws IllegalStateException if a primary is unfit
+   */
+  @SuppressWarnings("this-escape") // the subclasses add no state
+  protected RedisProvider(
+      String store,
+      Topology topology,
+      int connections,
+      Requirements requirements,
+      Runnable endThreads) {
+    super(store, new Limits(connections, MAX_COMMANDS, !topology.mayBlock()));
+    this.topology = topology;
+    this.inspector = new Inspector(requirements);
+    this.endThreads = endThreads;
+    String refusal = refusalAtStartUp();
+    if (refusal != null) {
+      close();
+      throw new IllegalStateException("Cannot use " + store + ": " + refusal);
+    }
+    if (topology.needsPolling()) {
+      sweepEvery(Duration.ofSeconds(1), topology::poll);
+    }
+  }
+
+  @Override
+  protected final void send(List<Command> batch) throws IOException {
+    new Dispatch(topology, inspector, batch).run();
+  }
+
+  @Override
+  protected final void closeClient() {
+    topology.close();
+    endThreads.run();
+  }
+
+  private @Nullable String refusalAtStartUp() {
+    FutureTask<@Nullable String> check = new FutureTask<>(this::firstRefusal);
+    Deadline.aside(check);
+    try {
+      return Deadline.await(check);
+    } catch (ExecutionException | SocketTimeoutException down) {
+      check.cancel(true);
+      return null;
+    }
+  }
+
+  private @Nullable String firstRefusal() throws IOException {
+    for (Node node : topology.primaries()) {
+      String refusal = inspector.assess(node, node.ask(Info.REQUESTS)).refusal();
+      if (refusal != null) {
+        return refusal;
+      }
+    }
+    return null;
+  }
+}

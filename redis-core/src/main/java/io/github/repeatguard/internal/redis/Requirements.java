@@ -1,0 +1,23 @@
+package io.github.repeatguard.internal.redis;
+
+import java.util.OptionalInt;
+
+/**
+ * What a provider demands of its servers. Each provider's {@code RedisOptions} is its public face.
+ *
+ * @param replicas how many must confirm a write, or empty to go by what each primary has
+ */
+public record Requirements(OptionalInt replicas, boolean evictionAccepted) {
+  public static final Requirements DEFAULTS = new Requirements(OptionalInt.empty(), false);
+
+  public Requirements withReplicas(int count) {
+    if (count < 0) {
+      throw new IllegalArgumentException("replicas must be 0 or more, but is " + count);
+    }
+    return new Requirements(OptionalInt.of(count), evictionAccepted);
+  }
+
+  public Requirements withEvictionAccepted(boolean accepted) {
+    return new Requirements(replicas, accepted);
+  }
+}

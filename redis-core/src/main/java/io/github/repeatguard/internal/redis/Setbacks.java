@@ -1,0 +1,103 @@
+package io.github.repeatguard.internal.redis;
+
+import io.github.repeatguard.spi.StoreException;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.util.List;
+
+/** Decides whether a call that went wrong in an exchange fails or is sent again, and how. */
+final class Setbacks {
+  private final Topology topology;
+  private final Node node;
+  private boolean doubtsTopology;
+  private boolean metReplica;
+
+  Setbacks(Topology topology, Node node) {
+    this.topology = topology;
+    this.node = node;
+  }
+
+  void refused(Call call, String error) throws IOException {
+    String[] words = error.split(" ", -1);
+    switch (words[0]) {
+      case "MOVED", "ASK" -> {
+        call.redirect = topology.follow(node, call.command.key(), Address.parse(words[2]));
+        call.asking = words[0].equals("ASK");
+        doubtsTopology |= !call.asking;
+        call.delay(failure("the nodes disagree on which of them serves the key"));
+      }
+      case "NOSCRIPT" -> call.needsScriptSource = true;
+      case "CROSSSLOT" -> node.oneKeyPerScript = true;
+      case "TRYAGAIN", "LOADING" -> call.delay(failure(error));
+      case "CLUSTERDOWN", "MASTERDOWN" -> {
+        doubtsTopology = true;
+        call.fault(failure(error));
+      }
+      default -> {
+        // Redis 6.2 puts a prefix before an error that comes from inside a script.
+        if (error.contains("READONLY")) {
+          metReplica(call);
+        } else if (error.contains("WRONGTYPE")) {
+          throw Encoding.foreign("WRONGTYPE");
+        } else if (error.contains("non local key")) {
+          // The key expired inside the script, while its slot was moving.
+          call.delay(failure(error));
+        } else {
+          call.command.fail(failure(error));
+        }
+      }
+    }
+  }
+
+  void metReplica(Call call) {
+    metReplica = true;
+    call.delay(failure("it is a replica. Connect to the primary, or through Sentinel."));
+  }
+
+  void unconfirmed(Call call, int replicas, Object waited) {
+    doubtsTopology = true;
+    node.assessment = null;
+    String seen = waited instanceof Wire.ErrorReply error ? error.text() : waited + " did";
+    call.command.fail(
+        failure(
+            replicas
+                + " of its replicas must confirm the write, or a failover could forget it, but "
+                + seen
+                + ". Restore the replica, or set replicas=0 to go without."));
+  }
+
+  void connectionBroke(List<Call> calls, Exception cause, boolean unsent) {
+    StoreException failure = failure(cause);
+    if (Thread.currentThread().isInterrupted() && !(cause instanceof SocketTimeoutException)) {
+      // An interrupt closes a virtual thread's socket, which says nothing about the server.
+      calls.forEach(call -> call.delay(failure));
+      return;
+    }
+    node.failed();
+    doubtsTopology = true;
+    for (Call call : calls) {
+      if (cause instanceof Wire.ClosedException || (unsent && topology.mayBlock())) {
+        call.fault(failure);
+      } else {
+        call.command.fail(failure);
+      }
+    }
+  }
+
+  /** Ends the exchange, and returns whether the primaries should be found again. */
+  boolean finish() {
+    if (metReplica) {
+      // The name that led here may lead to the new primary by now.
+      node.failed();
+    }
+    return doubtsTopology || metReplica;
+  }
+
+  StoreException failure(Exception cause) {
+    return new StoreException(node.name + ": " + cause.getMessage(), cause);
+  }
+
+  private StoreException failure(String reason) {
+    return new StoreException(node.name + ": " + reason);
+  }
+}

@@ -1,0 +1,36 @@
+package io.github.repeatguard.internal.redis;
+
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One connection. This is all that differs between the clients. */
+public interface Wire {
+  // With the dispatcher's patience, these keep a call to a silent server under 10 seconds.
+  int CONNECT_MILLIS = 2_000;
+  int REPLY_MILLIS = 4_000;
+
+  /**
+   * Sends the requests back to back, once, and returns their replies: each a {@code byte[]}, {@code
+   * Long}, {@code List}, {@link ErrorReply} or null.
+   */
+  List<@Nullable Object> send(List<Request> requests) throws IOException;
+
+  /** Closes the connection at once, from any thread. */
+  void discard();
+
+  /** An error line from the server. */
+  record ErrorReply(String text) {}
+
+  /**
+   * The connection was closed, so its requests can be sent again. After a time-out they cannot: the
+   * first sending might still arrive, behind the caller's next call.
+   */
+  final class ClosedException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    public ClosedException(Throwable cause) {
+      super("the connection was closed: " + cause.getMessage(), cause);
+    }
+  }
+}
