@@ -29,7 +29,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
   private final boolean owned;
   private final Wire wire;
   private final Records records;
-  private final Contact contact;
+  private final MapSetUp setUp;
   private final Sweeper sweeper = new Sweeper();
 
   HazelcastLockProvider(
@@ -48,8 +48,8 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
       throw new IllegalStateException(refusal);
     }
     this.records = new Records(wire.serialization());
-    this.contact = new Contact(hazelcast, map, wire, acceptUnsafeMap);
-    contact.begin(deadline());
+    this.setUp = new MapSetUp(hazelcast, map, wire, acceptUnsafeMap);
+    setUp.begin(deadline());
     sweepEvery(Sweeper.PAUSE, this::sweep);
     if (owned) {
       sweepEvery(Duration.ofMillis(200), () -> OwnedClient.endWithApplication(hazelcast));
@@ -90,7 +90,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
 
   @Override
   protected void run(List<Step<Data>> steps, long deadline) throws Exception {
-    contact.await(deadline);
+    setUp.await(deadline);
     long now = System.nanoTime();
     long replyBy = now + Math.min(deadline - now, Wire.REPLY_NANOS);
     List<Report> reports = steps.stream().map(this::start).toList();
@@ -108,7 +108,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
 
   @Override
   protected long serverMillis(long deadline) throws Exception {
-    return contact.await(deadline).millis(deadline);
+    return setUp.await(deadline).millis(deadline);
   }
 
   @Override
@@ -121,7 +121,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
     if (owned) {
       hazelcast.getLifecycleService().terminate();
     }
-    contact.close();
+    setUp.close();
   }
 
   /** Waits for a step's reply, and reports it to the step. */
@@ -166,7 +166,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
 
   private void sweep() {
     try {
-      long now = contact.renew(deadline()).millis(deadline());
+      long now = setUp.renew(deadline()).millis(deadline());
       sweeper.sweep(hazelcast.getMap(map), now);
     } catch (InterruptedException closed) {
       Thread.currentThread().interrupt();

@@ -9,7 +9,7 @@ import com.hazelcast.nio.serialization.genericrecord.GenericRecordBuilder;
 import com.hazelcast.query.Predicates;
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.Step.Stored;
-import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.spi.UnreadableEntryException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -59,17 +59,27 @@ final class Records {
     if (data == null) {
       return null;
     }
-    if (data.isCompact()
-        && serialization.toObject(data) instanceof GenericRecord record
-        && record.getFieldNames().equals(TEMPLATE.getFieldNames())) {
-      Entry entry =
-          new Entry(
-              Objects.requireNonNull(record.getString(TOKEN)),
-              Objects.requireNonNull(record.getArrayOfInt8(VALUE)));
-      return new Stored<>(entry, record.getInt64(EXPIRES_AT), data);
+    try {
+      if (data.isCompact()
+          && serialization.toObject(data) instanceof GenericRecord record
+          && record.getFieldNames().equals(TEMPLATE.getFieldNames())) {
+        Entry entry =
+            new Entry(
+                Objects.requireNonNull(record.getString(TOKEN)),
+                Objects.requireNonNull(record.getArrayOfInt8(VALUE)));
+        return new Stored<>(entry, record.getInt64(EXPIRES_AT), data);
+      }
+    } catch (RuntimeException e) {
+      throw unreadable(" (" + e + ")");
     }
-    throw new StoreException(
-        "the key holds no entry that this version can read. Give RepeatGuard a map of its own.");
+    throw unreadable("");
+  }
+
+  private static UnreadableEntryException unreadable(String detail) {
+    return new UnreadableEntryException(
+        "the key holds no entry that this version can read"
+            + detail
+            + ". Give RepeatGuard a map of its own.");
   }
 
   private static GenericRecord fill(GenericRecordBuilder builder, Entry entry, long expiresAt) {

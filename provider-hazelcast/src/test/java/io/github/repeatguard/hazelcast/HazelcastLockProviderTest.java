@@ -19,10 +19,12 @@ import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.LockProviderFactory;
 import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.spi.UnreadableEntryException;
 import io.github.repeatguard.testsupport.ChildJvm;
 import io.github.repeatguard.testsupport.Loopback;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -157,6 +159,27 @@ class HazelcastLockProviderTest {
         .isInstanceOf(StoreException.class)
         .hasMessageContaining("a map of its own");
     assertThat(provider.read("other")).contains(A);
+  }
+
+  @Test
+  void aForeignValueIsNoOutageSoNothingRuns() {
+    GenericRecord sameNames =
+        GenericRecordBuilder.compact("Other")
+            .setInt64("expiresAt", Long.MAX_VALUE)
+            .setInt32("token", 2)
+            .setString("value", null)
+            .build();
+    Key key = Key.id("order", 1);
+    try (RepeatGuard guard =
+        RepeatGuard.of(provider("unreadable")).with(p -> p.withRunOnStoreFailure(true))) {
+      guard.tryRun(key, () -> "first");
+      IMap<String, Object> map = member.getMap("unreadable");
+      for (Object foreign : List.of("text", sameNames)) {
+        map.set(map.keySet().iterator().next(), foreign);
+        assertThatThrownBy(() -> guard.tryRun(key, () -> "second"))
+            .isInstanceOf(UnreadableEntryException.class);
+      }
+    }
   }
 
   @Test

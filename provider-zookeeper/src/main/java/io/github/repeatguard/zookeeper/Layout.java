@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.Step.Stored;
-import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.spi.UnreadableEntryException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
@@ -17,18 +17,18 @@ import java.util.regex.Pattern;
  *
  * <pre>
  * keys/BUCKET/KEY             "1 EXPIRES_AT TOKEN MARK\n", then the value
- * keys/BUCKET/KEY/MARK        empty; named SLOT-UNIQUE
- * due/HOUR/SLOT/PAGE/UNIQUE   a note: keys, one a line, that may have expired by SLOT
+ * keys/BUCKET/KEY/MARK        empty; named DUE-UNIQUE
+ * due/HOUR/DUE/PAGE/UNIQUE    a note: keys, one a line, that may have expired by DUE
  * clock, sweep                empty; written for the time, and for the turn to sweep
  * </pre>
  *
  * <p>A node's version starts again when it is created again, but a mark's name is never used twice,
- * so the two together name one record. A slot is a time in seconds since the epoch. A record
- * expires no later than its mark's slot, and a note in that slot lists its key.
+ * so the two together name one record. A due time says when to sweep, in seconds since the epoch. A
+ * record expires no later than its mark's due time, and a note under that time lists its key.
  */
 record Layout(String root) {
   private static final int BUCKETS = 1024;
-  static final int SLOT_SECONDS = 10;
+  static final int DUE_STEP_SECONDS = 10;
   static final int HOUR_SECONDS = 3600;
   private static final int MAX_HEADER_BYTES = 160;
   private static final Pattern HEADER = Pattern.compile("1 (\\d{1,18}) (\\S+) (\\d+-[\\w-]+)\n");
@@ -52,20 +52,20 @@ record Layout(String root) {
     return root + "/keys/" + Math.floorMod(key.hashCode(), BUCKETS) + "/" + key;
   }
 
-  String slot(long slot) {
-    return due() + "/" + (slot - slot % HOUR_SECONDS) + "/" + slot;
+  String dueFolder(long dueTime) {
+    return due() + "/" + (dueTime - dueTime % HOUR_SECONDS) + "/" + dueTime;
   }
 
-  /** Returns the first slot at which a record with this expiry has expired. */
-  static long slotAfter(long expiresAt) {
-    return (Math.floorDiv(expiresAt - 1, SLOT_SECONDS * 1000L) + 1) * SLOT_SECONDS;
+  /** Returns the first due time at which a record with this expiry has expired. */
+  static long dueTimeAfter(long expiresAt) {
+    return (Math.floorDiv(expiresAt - 1, DUE_STEP_SECONDS * 1000L) + 1) * DUE_STEP_SECONDS;
   }
 
-  static String mark(long slot, String unique) {
-    return slot + "-" + unique;
+  static String mark(long dueTime, String unique) {
+    return dueTime + "-" + unique;
   }
 
-  static long slotOf(String mark) {
+  static long dueTimeOf(String mark) {
     return Long.parseLong(mark, 0, mark.indexOf('-'), 10);
   }
 
@@ -91,7 +91,7 @@ record Layout(String root) {
     Matcher header =
         HEADER.matcher(new String(data, 0, Math.min(data.length, MAX_HEADER_BYTES), US_ASCII));
     if (!header.lookingAt()) {
-      throw new StoreException(
+      throw new UnreadableEntryException(
           path + " holds no entry that this version can read. Give RepeatGuard a root of its own.");
     }
     return new Stored<>(

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.spi.UnreadableEntryException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -131,6 +132,10 @@ final class Session {
           switch (Code.get(code)) {
             case OK -> node.complete(new GetDataResult(data == null ? EMPTY : data, stat));
             case NONODE -> node.complete(null);
+            case NOAUTH ->
+                node.completeExceptionally(
+                    new UnreadableEntryException(
+                        path + " exists, and this client's login may not read it."));
             default -> node.completeExceptionally(KeeperException.create(Code.get(code), path));
           }
         },

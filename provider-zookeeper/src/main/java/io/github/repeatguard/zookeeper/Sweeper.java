@@ -18,7 +18,7 @@ import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Deletes expired records. It reads only the notes whose slot has come, and no value.
+ * Deletes expired records. It reads only the notes whose due time has come, and no value.
  *
  * <p>Whoever sweeps keeps writing the sweep node. A client takes the turn when it has seen that
  * node unchanged for 10 seconds, so the death of a sweeper needs no session to time out. One thread
@@ -88,15 +88,15 @@ final class Sweeper {
     SweepPace pace = new SweepPace();
     for (long hour : timesUpTo(now, layout.due())) {
       String hourPath = layout.due() + "/" + hour;
-      for (long slot : timesUpTo(now, hourPath)) {
-        String slotPath = layout.slot(slot);
-        Duration overdue = Duration.ofSeconds(now - slot + Layout.SLOT_SECONDS);
-        for (String page : sessions.call().children(slotPath)) {
-          sweepPage(slotPath + "/" + page, now, pace, overdue);
+      for (long dueTime : timesUpTo(now, hourPath)) {
+        String folder = layout.dueFolder(dueTime);
+        Duration overdue = Duration.ofSeconds(now - dueTime + Layout.DUE_STEP_SECONDS);
+        for (String page : sessions.call().children(folder)) {
+          sweepPage(folder + "/" + page, now, pace, overdue);
         }
-        delete(List.of(List.of(Op.delete(slotPath, -1))));
+        delete(List.of(List.of(Op.delete(folder, -1))));
       }
-      // Writers still add slots to the current hour.
+      // Writers still add due times to the current hour.
       if (hour + Layout.HOUR_SECONDS <= now) {
         delete(List.of(List.of(Op.delete(hourPath, -1))));
       }
@@ -136,7 +136,7 @@ final class Sweeper {
     return List.copyOf(keys);
   }
 
-  /** A key whose mark has a later slot was written again, and another note lists it. */
+  /** A key whose mark has a later due time was written again, and another note lists it. */
   private void sweepKeys(List<String> paths, long now) throws Exception {
     Session session = sessions.call();
     Reply marks = session.await(session.multi(paths.stream().map(Op::getChildren).toList()));
@@ -151,7 +151,7 @@ final class Sweeper {
         Op deleteKey = Op.delete(paths.get(i), -1);
         if (children.isEmpty()) {
           deletions.add(List.of(deleteKey));
-        } else if (Layout.slotOf(children.get(0)) <= now) {
+        } else if (Layout.dueTimeOf(children.get(0)) <= now) {
           deletions.add(List.of(Op.delete(paths.get(i) + "/" + children.get(0), -1), deleteKey));
         }
       }

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** Writes on their way as one multi, of which all apply or none. */
 final class Transaction {
   /**
-   * A mark whose slot comes this soon after the new expiry stays, which saves three writes when a
-   * lease gives way to a shorter window. With the pause between sweeps, it is under a minute.
+   * A mark whose due time comes this soon after the new expiry stays, which saves three writes when
+   * a lease gives way to a shorter window. With the pause between sweeps, it is under a minute.
    */
   private static final long MAX_SWEEP_DELAY_MILLIS = 36_000;
 
@@ -39,7 +39,7 @@ final class Transaction {
   private final String unique = WRITER + "-" + number;
   private final List<Op> ops = new ArrayList<>();
   private final List<Write> writes = new ArrayList<>();
-  private final Map<Long, List<String>> keysBySlot = new HashMap<>();
+  private final Map<Long, List<String>> keysByDueTime = new HashMap<>();
   private final Future<Reply> reply;
 
   Transaction(Session session, Layout layout, List<Step<Version>> steps) {
@@ -49,7 +49,7 @@ final class Transaction {
       String mark = add(step);
       writes.add(new Write(step, mark, ops.size()));
     }
-    keysBySlot.forEach(this::addNote);
+    keysByDueTime.forEach(this::addNote);
     reply = session.multi(ops);
   }
 
@@ -113,7 +113,7 @@ final class Transaction {
       ops.add(Op.delete(path, old.node()));
       return mark;
     }
-    long sweepDelay = Layout.slotOf(mark) * 1000 - step.expiresAt();
+    long sweepDelay = Layout.dueTimeOf(mark) * 1000 - step.expiresAt();
     if (sweepDelay >= 0 && sweepDelay <= MAX_SWEEP_DELAY_MILLIS) {
       ops.add(Op.check(path + "/" + mark, -1));
     } else {
@@ -126,13 +126,13 @@ final class Transaction {
   }
 
   private String newMark(Step<Version> step) {
-    long slot = Layout.slotAfter(step.expiresAt());
-    keysBySlot.computeIfAbsent(slot, first -> new ArrayList<>()).add(step.key());
-    return Layout.mark(slot, unique);
+    long dueTime = Layout.dueTimeAfter(step.expiresAt());
+    keysByDueTime.computeIfAbsent(dueTime, first -> new ArrayList<>()).add(step.key());
+    return Layout.mark(dueTime, unique);
   }
 
-  private void addNote(long slot, List<String> keys) {
-    String page = layout.slot(slot) + "/" + WRITER + "-" + number / NOTES_PER_PAGE;
+  private void addNote(long dueTime, List<String> keys) {
+    String page = layout.dueFolder(dueTime) + "/" + WRITER + "-" + number / NOTES_PER_PAGE;
     session.ensureFolder(page);
     ops.add(session.create(page + "/" + number, Layout.note(keys)));
   }

@@ -1,5 +1,7 @@
 package io.github.repeatguard.zookeeper;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.repeatguard.spi.Step;
 import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.spi.VersionedLockProvider;
@@ -159,7 +161,9 @@ public final class ZooKeeperLockProvider extends VersionedLockProvider<Version> 
                 ? null
                 : Layout.decode(
                     layout.key(step.key()), node.getData(), node.getStat().getVersion()));
-      } catch (ExecutionException | StoreException e) {
+      } catch (ExecutionException e) {
+        step.fail(requireNonNull(e.getCause()));
+      } catch (StoreException e) {
         step.fail(e);
       }
     }

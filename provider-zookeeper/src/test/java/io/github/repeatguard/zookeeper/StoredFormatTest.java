@@ -42,10 +42,12 @@ class StoredFormatTest {
   @Test
   void anEntryIsWrittenAsTheFirstVersionWritesIt() {
     assertThat(Layout.encode(ENTRY, 4102444800123L, MARK)).isEqualTo(DATA.getBytes(ISO_8859_1));
-    assertThat(Layout.mark(Layout.slotAfter(4102444800123L), "1y2p0ij32e8e7-42")).isEqualTo(MARK);
-    assertThat(Layout.slotAfter(4102444810000L)).isEqualTo(4102444810L);
+    assertThat(Layout.mark(Layout.dueTimeAfter(4102444800123L), "1y2p0ij32e8e7-42"))
+        .isEqualTo(MARK);
+    assertThat(Layout.dueTimeAfter(4102444810000L)).isEqualTo(4102444810L);
     assertThat(tree.layout.key(KEY)).isEqualTo(tree.root + KEY_PATH);
-    assertThat(tree.layout.slot(4102444810L)).isEqualTo(tree.root + "/due/4102444800/4102444810");
+    assertThat(tree.layout.dueFolder(4102444810L))
+        .isEqualTo(tree.root + "/due/4102444800/4102444810");
   }
 
   @Test

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class SweeperTest {
-  private static final long PAST_SLOT = 1_700_000_010;
+  private static final long PAST_DUE = 1_700_000_010;
   private static final Entry A = new Entry("a", new byte[0]);
   private static final ACL WRITE_ONLY = new ACL(ZooDefs.Perms.WRITE, ZooDefs.Ids.ANYONE_ID_UNSAFE);
 
@@ -103,7 +103,7 @@ class SweeperTest {
         String path = tree.layout.key(key);
         session.ensureFolder(Layout.parentOf(path));
         creates.add(session.create(path, Session.EMPTY));
-        creates.add(session.create(path + "/" + Layout.mark(PAST_SLOT, "x-1"), Session.EMPTY));
+        creates.add(session.create(path + "/" + Layout.mark(PAST_DUE, "x-1"), Session.EMPTY));
       }
       session.await(session.multi(creates)).orThrow();
     }
@@ -127,7 +127,7 @@ class SweeperTest {
     tree.client
         .create()
         .creatingParentsIfNeeded()
-        .forPath(tree.layout.slot(PAST_SLOT) + "/x-0/1", Layout.note(keys));
+        .forPath(tree.layout.dueFolder(PAST_DUE) + "/x-0/1", Layout.note(keys));
   }
 
   private static Sweeper sweeper(Tree tree, AtomicLong nanos) {

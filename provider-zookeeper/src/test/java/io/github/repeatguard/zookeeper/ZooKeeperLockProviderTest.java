@@ -12,15 +12,18 @@ import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.GroupingLockProvider;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.spi.UnreadableEntryException;
 import io.github.repeatguard.testsupport.ChildJvm;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -194,6 +197,27 @@ class ZooKeeperLockProviderTest {
         .isInstanceOf(StoreException.class)
         .hasMessageContaining("a root of its own");
     assertThat(provider.acquire("other", A, HOUR)).isEqualTo(A);
+  }
+
+  @Test
+  void aForeignNodeIsNoOutageSoNothingRuns() throws Exception {
+    Key key = Key.id("order", 1);
+    try (RepeatGuard guard =
+        RepeatGuard.of(tree.provider()).with(p -> p.withRunOnStoreFailure(true))) {
+      guard.tryRun(key, () -> "first");
+      String path = tree.layout.key(tree.keys().get(0));
+      tree.client.setData().forPath(path, "2 later".getBytes(US_ASCII));
+      assertThatThrownBy(() -> guard.tryRun(key, () -> "second"))
+          .isInstanceOf(UnreadableEntryException.class);
+
+      tree.client
+          .setACL()
+          .withACL(Arrays.asList(new ACL(ZooDefs.Perms.ADMIN, ZooDefs.Ids.ANYONE_ID_UNSAFE)))
+          .forPath(path);
+      assertThatThrownBy(() -> guard.tryRun(key, () -> "third"))
+          .isInstanceOf(UnreadableEntryException.class)
+          .hasMessageContaining("may not read");
+    }
   }
 
   @Test

@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
  * schema and the clock are set up. Hazelcast does those with no time-out, so they run on a thread
  * of their own, for which callers wait until their deadline.
  */
-final class Contact {
+final class MapSetUp {
   private static final long OFFLINE_PAUSE_MILLIS = 20;
 
   private final HazelcastInstance hazelcast;
   private final String map;
   private final Wire wire;
   private final boolean acceptUnsafeMap;
-  private final ExecutorService thread = Executors.newSingleThreadExecutor(Contact::daemon);
+  private final ExecutorService thread = Executors.newSingleThreadExecutor(MapSetUp::daemon);
 
   private volatile @Nullable ClusterClock ready;
 
@@ -35,25 +35,25 @@ final class Contact {
   /** Only {@link #thread} touches it. */
   private @Nullable ClusterClock clock;
 
-  Contact(HazelcastInstance hazelcast, String map, Wire wire, boolean acceptUnsafeMap) {
+  MapSetUp(HazelcastInstance hazelcast, String map, Wire wire, boolean acceptUnsafeMap) {
     this.hazelcast = hazelcast;
     this.map = map;
     this.wire = wire;
     this.acceptUnsafeMap = acceptUnsafeMap;
   }
 
-  /** Starts to make contact. If that fails, the first caller tries again and learns why. */
+  /** Starts the set-up. If that fails, the first caller tries again and learns why. */
   void begin(long deadline) {
     Future<?> unused = attempt(deadline);
   }
 
-  /** Returns at once if contact has been made. */
+  /** Returns at once if the map is set up. */
   ClusterClock await(long deadline) throws Exception {
     ClusterClock made = ready;
     return made != null ? made : renew(deadline);
   }
 
-  /** Makes contact again, since a cluster that has restarted may have other settings. */
+  /** Checks the settings again, since a cluster that has restarted may have other settings. */
   ClusterClock renew(long deadline) throws Exception {
     while (true) {
       try {
@@ -138,7 +138,7 @@ final class Contact {
   }
 
   private static Thread daemon(Runnable task) {
-    Thread thread = new Thread(task, "repeatguard-hazelcast-contact");
+    Thread thread = new Thread(task, "repeatguard-hazelcast-set-up");
     thread.setDaemon(true);
     return thread;
   }
