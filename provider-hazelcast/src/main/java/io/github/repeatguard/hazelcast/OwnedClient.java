@@ -5,7 +5,6 @@ import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.client.config.ClientNetworkConfig;
 import com.hazelcast.core.HazelcastInstance;
 import io.github.repeatguard.spi.StoreUrl;
-import java.net.InetSocketAddress;
 import java.util.UUID;
 
 /** The client of a provider that was built from a URL. */
@@ -42,10 +41,7 @@ final class OwnedClient {
         .setMaxBackoffMillis(1000);
     ClientNetworkConfig network = config.getNetworkConfig().setConnectionTimeout(3000);
     network.getAutoDetectionConfig().setEnabled(false);
-    for (InetSocketAddress address : url.hosts()) {
-      String host = address.getHostString();
-      network.addAddress((host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort());
-    }
+    url.addresses().forEach(network::addAddress);
     if (singleMember) {
       useOnlyGivenAddresses(config);
     }

@@ -169,12 +169,14 @@ class HazelcastLockProviderTest {
             .setInt32("token", 2)
             .setString("value", null)
             .build();
+    GenericRecord otherNames =
+        GenericRecordBuilder.compact("Ticket").setInt64("expiresAt", Long.MAX_VALUE).build();
     Key key = Key.id("order", 1);
     try (RepeatGuard guard =
         RepeatGuard.of(provider("unreadable")).with(p -> p.withRunOnStoreFailure(true))) {
       guard.tryRun(key, () -> "first");
       IMap<String, Object> map = member.getMap("unreadable");
-      for (Object foreign : List.of("text", sameNames)) {
+      for (Object foreign : List.of(otherNames, sameNames)) {
         map.set(map.keySet().iterator().next(), foreign);
         assertThatThrownBy(() -> guard.tryRun(key, () -> "second"))
             .isInstanceOf(UnreadableEntryException.class);

@@ -8,7 +8,6 @@ import io.github.repeatguard.internal.redis.SinglePrimary;
 import io.github.repeatguard.internal.redis.Topology;
 import java.util.Map;
 import java.util.function.Supplier;
-import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.ConnectionPool;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.RedisClient;
@@ -30,10 +29,10 @@ record BorrowedJedis(Topology topology, int connections) {
   @SuppressWarnings("deprecation") // JedisCluster is deprecated, but it is a UnifiedJedis
   static BorrowedJedis of(UnifiedJedis client) {
     if (client instanceof RedisClusterClient cluster) {
-      return cluster(client, cluster::getClusterNodes, cluster::refreshClusterTopology);
+      return cluster(client, cluster::getClusterNodes);
     }
     if (client instanceof redis.clients.jedis.JedisCluster cluster) {
-      return cluster(client, cluster::getClusterNodes, cluster::refreshClusterTopology);
+      return cluster(client, cluster::getClusterNodes);
     }
     try {
       if (client instanceof RedisClient standalone) {
@@ -53,31 +52,31 @@ record BorrowedJedis(Topology topology, int connections) {
       Supplier<redis.clients.jedis.util.Pool<redis.clients.jedis.Connection>> current) {
     int size = current.get().getMaxTotal();
     return new BorrowedJedis(
-        new SinglePrimary<>(current, pool -> new Node(NAME, new JedisPoolLoans(() -> pool)), false),
+        new SinglePrimary<>(
+            current, pool -> new Node(NAME, new JedisPoolLoans(key -> pool)), false),
         size > 0 ? Math.min(size, RedisProvider.MAX_CONNECTIONS) : RedisProvider.MAX_CONNECTIONS);
   }
 
   private static BorrowedJedis cluster(
-      UnifiedJedis client, Supplier<Map<String, ConnectionPool>> pools, Runnable refresh) {
+      UnifiedJedis client, Supplier<Map<String, ConnectionPool>> pools) {
     Topology topology =
         new ClusterTopology(
             () -> pools.get().keySet().stream().map(Address::parse).toList(),
-            address -> new JedisPoolLoans(() -> poolOf(address, pools, refresh)),
-            JedisClusterCRC16::getSlot,
-            (target, key) -> {
-              if (!pools.get().containsKey(target.toString())) {
-                // Jedis opens a pool to a node without slots only by following a redirect itself.
-                client.executeCommand(new CommandArguments(Protocol.Command.EXISTS).key(key));
-              }
-            });
+            address -> new JedisPoolLoans(key -> poolOf(address, key, client, pools)),
+            JedisClusterCRC16::getSlot);
     return new BorrowedJedis(topology, DEFAULT_POOL_SIZE);
   }
 
+  @SuppressWarnings("deprecation") // its successor needs other arguments in each version of Jedis
   private static ConnectionPool poolOf(
-      Address address, Supplier<Map<String, ConnectionPool>> pools, Runnable refresh) {
+      Address address,
+      String key,
+      UnifiedJedis client,
+      Supplier<Map<String, ConnectionPool>> pools) {
     ConnectionPool pool = pools.get().get(address.toString());
-    if (pool == null) {
-      refresh.run();
+    if (pool == null && !key.isEmpty()) {
+      // Jedis opens a pool to a new node when it follows a redirect there itself.
+      client.sendCommand(key, Protocol.Command.GETEX, key);
       pool = pools.get().get(address.toString());
     }
     if (pool == null) {

@@ -11,7 +11,7 @@ import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.apache.commons.pool2.impl.GenericObjectPool;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
@@ -25,16 +25,16 @@ final class JedisPoolLoans implements Pool {
   private static final System.Logger LOG = System.getLogger("io.github.repeatguard");
   private static final Duration MAX_WAIT = Duration.ofMillis(Wire.CONNECT_MILLIS);
 
-  private final Supplier<? extends GenericObjectPool<Connection>> source;
+  private final Function<String, GenericObjectPool<Connection>> source;
   private volatile @Nullable GenericObjectPool<Connection> lastUsed;
 
-  JedisPoolLoans(Supplier<? extends GenericObjectPool<Connection>> source) {
+  JedisPoolLoans(Function<String, GenericObjectPool<Connection>> source) {
     this.source = source;
   }
 
   @Override
-  public Loan borrow() throws IOException {
-    GenericObjectPool<Connection> pool = source.get();
+  public Loan borrow(String key) throws IOException {
+    GenericObjectPool<Connection> pool = source.apply(key);
     lastUsed = pool;
     return new Lent(pool, pool.getNumIdle() > 0 ? take(pool) : takeAside(pool));
   }

@@ -18,7 +18,7 @@ import redis.clients.jedis.exceptions.JedisDataException;
  */
 record PipelineLoans(UnifiedJedis client) implements Pool {
   @Override
-  public Loan borrow() {
+  public Loan borrow(String key) {
     return new PipelineWire(client.pipelined());
   }
 

@@ -39,8 +39,7 @@ final class BorrowedRedisson {
       return new ClusterTopology(
           borrowed::seeds,
           address -> new OwnPool(() -> borrowed.open(address)),
-          RedissonWire::slotOf,
-          (target, key) -> {});
+          RedissonWire::slotOf);
     }
     return new SinglePrimary<>(
         borrowed::primary,

@@ -1,7 +1,6 @@
 package io.github.repeatguard.zookeeper;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.LockProviderFactory;
@@ -13,7 +12,6 @@ import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.api.ACLProvider;
 import org.apache.curator.retry.RetryNTimes;
 import org.apache.zookeeper.ZooDefs;
-import org.apache.zookeeper.common.NetUtils;
 import org.apache.zookeeper.data.ACL;
 
 /** Builds a provider from {@code zookeeper://[user:password@]host[:port],...[/root]}. */
@@ -40,7 +38,7 @@ public final class ZooKeeperLockProviderFactory implements LockProviderFactory {
     String root = rootOf(url);
     CuratorFrameworkFactory.Builder builder =
         CuratorFrameworkFactory.builder()
-            .connectString(url.hosts().stream().map(NetUtils::formatInetAddr).collect(joining(",")))
+            .connectString(String.join(",", url.addresses()))
             .sessionTimeoutMs(SESSION_MILLIS)
             .connectionTimeoutMs(SESSION_MILLIS)
             .retryPolicy(new RetryNTimes(0, 0))

@@ -9,7 +9,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
@@ -31,18 +30,16 @@ public final class ClusterTopology extends DiscoveredTopology<ClusterTopology.Sl
       List.of(Request.of(Request.Verb.CLUSTER, "SLOTS"));
 
   private final Supplier<Collection<Address>> seeds;
-  private final BiConsumer<Address, String> onRedirect;
+
   private final ToIntFunction<String> slotOf;
 
-  /** Calls {@code onRedirect} with the target and the key before it follows a redirect. */
   public ClusterTopology(
       Supplier<Collection<Address>> seeds,
       Function<Address, Pool> pools,
-      ToIntFunction<String> slotOf,
-      BiConsumer<Address, String> onRedirect) {
+      ToIntFunction<String> slotOf) {
     super(pools);
     this.seeds = seeds;
-    this.onRedirect = onRedirect;
+
     this.slotOf = slotOf;
   }
 
@@ -65,10 +62,8 @@ public final class ClusterTopology extends DiscoveredTopology<ClusterTopology.Sl
   }
 
   @Override
-  public Node follow(Node from, String key, Address target) {
-    Address address = seenFrom(from, target);
-    onRedirect.accept(address, key);
-    return node(address);
+  public Node follow(Node from, Address target) {
+    return node(seenFrom(from, target));
   }
 
   @Override

@@ -35,7 +35,7 @@ final class Exchange {
   /** Returns whether the primaries should be found again. */
   boolean run(long now) {
     try {
-      loan = node.pool.borrow();
+      loan = node.pool.borrow(calls.get(0).command.key());
       Wire wire = loan.wire();
       Assessment server = node.assessment;
       if (server == null || (server.isDue(now) && !server.steady())) {

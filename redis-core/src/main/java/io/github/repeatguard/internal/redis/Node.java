@@ -49,7 +49,7 @@ public final class Node {
     Pool.Loan loan = null;
     boolean answered = false;
     try {
-      loan = pool.borrow();
+      loan = pool.borrow("");
       List<@Nullable Object> replies = loan.wire().send(requests);
       answered = true;
       return replies;

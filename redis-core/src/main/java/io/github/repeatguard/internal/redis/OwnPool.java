@@ -29,7 +29,7 @@ public final class OwnPool implements Pool {
   }
 
   @Override
-  public Loan borrow() throws IOException {
+  public Loan borrow(String key) throws IOException {
     for (Member member; (member = idle.pollFirst()) != null; ) {
       if (System.nanoTime() - member.idleSince < MAX_IDLE_NANOS) {
         return member;

@@ -4,7 +4,8 @@ import java.io.IOException;
 
 /** Lends connections to one server. */
 public interface Pool {
-  Loan borrow() throws IOException;
+  /** Lends a connection for {@code key}, which the server serves, or for no key if that is "". */
+  Loan borrow(String key) throws IOException;
 
   /** Closes the idle connections, because whatever broke one has most likely broken them all. */
   default void dropIdle() {}

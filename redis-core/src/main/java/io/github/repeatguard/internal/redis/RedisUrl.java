@@ -87,7 +87,7 @@ public final class RedisUrl {
     List<Address> addresses = url.hosts().stream().map(Address::of).toList();
     Function<Address, Pool> pools = address -> new OwnPool(client.apply(address, login));
     if (cluster) {
-      return new ClusterTopology(() -> addresses, pools, slotOf, (target, key) -> {});
+      return new ClusterTopology(() -> addresses, pools, slotOf);
     }
     if (sentinel) {
       List<Node> sentinels =
@@ -132,7 +132,10 @@ public final class RedisUrl {
       trust.init(authorities);
       return trust;
     } catch (IOException | GeneralSecurityException e) {
-      throw url.invalid("ca-file must name a readable PEM file of certificates: " + e);
+      throw url.invalid(
+          "ca-file must name a readable PEM file of certificates ("
+              + e.getClass().getSimpleName()
+              + ")");
     }
   }
 }

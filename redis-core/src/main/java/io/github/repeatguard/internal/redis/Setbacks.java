@@ -21,7 +21,7 @@ final class Setbacks {
     String[] words = error.split(" ", -1);
     switch (words[0]) {
       case "MOVED", "ASK" -> {
-        call.redirect = topology.follow(node, call.command.key(), Address.parse(words[2]));
+        call.redirect = topology.follow(node, Address.parse(words[2]));
         call.asking = words[0].equals("ASK");
         doubtsTopology |= !call.asking;
         call.delay(failure("the nodes disagree on which of them serves the key"));

@@ -30,7 +30,7 @@ public interface Topology {
   }
 
   /** Returns the node that a {@code MOVED} or {@code ASK} reply names. */
-  default Node follow(Node from, String key, Address target) throws IOException {
+  default Node follow(Node from, Address target) throws IOException {
     throw new IOException(
         "it is a node of a Redis Cluster. Use a redis-cluster:// URL or a cluster client.");
   }
