@@ -17,6 +17,7 @@
     <module>bom</module>
     <module>examples/recipes</module>
     <module>testing/support</module>
+    <module>http-core</module>
     <module>adapter-servlet</module>
     <module>examples/shop</module>
     <module>provider-jdbc</module>
@@ -92,6 +93,11 @@
       <dependency>
         <groupId>io.github.repeatguard</groupId>
         <artifactId>repeatguard-provider-hazelcast</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.repeatguard</groupId>
+        <artifactId>repeatguard-http-core</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -22,7 +22,7 @@
   <dependencies>
     <dependency>
       <groupId>io.github.repeatguard</groupId>
-      <artifactId>repeatguard-api</artifactId>
+      <artifactId>repeatguard-http-core</artifactId>
     </dependency>
     <dependency>
       <groupId>jakarta.servlet</groupId>

@@ -51,6 +51,11 @@
       </dependency>
       <dependency>
         <groupId>io.github.repeatguard</groupId>
+        <artifactId>repeatguard-http-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.repeatguard</groupId>
         <artifactId>repeatguard-adapter-servlet</artifactId>
         <version>${project.version}</version>
       </dependency>

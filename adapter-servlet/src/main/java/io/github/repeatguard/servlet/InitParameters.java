@@ -48,6 +48,7 @@ record InitParameters(FilterConfig config) {
       case "exclude" -> builder.exclude(list(value));
       case "form-token-paths" -> builder.formTokenPaths(list(value));
       case "require-key-paths" -> builder.requireKeyPaths(list(value));
+      case "identity-headers" -> builder.identityHeaders(list(value));
       case "max-body-size" -> builder.maxBodySize(size(name, value));
       case "max-form-size" -> builder.maxFormSize(size(name, value));
       case "spill-directory" -> builder.spillDirectory(Path.of(value));
@@ -56,7 +57,7 @@ record InitParameters(FilterConfig config) {
               "There is no init parameter \""
                   + name
                   + "\". Use methods, include, exclude, form-token-paths, require-key-paths,"
-                  + " max-body-size, max-form-size, spill-directory, or one of "
+                  + " identity-headers, max-body-size, max-form-size, spill-directory, or one of "
                   + new TreeSet<>(OF_THE_GUARD));
     }
   }

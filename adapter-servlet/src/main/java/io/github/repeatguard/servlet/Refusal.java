@@ -1,125 +1,88 @@
 package io.github.repeatguard.servlet;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.repeatguard.Outcome;
+import io.github.repeatguard.http.Problem;
+import io.github.repeatguard.http.internal.refusal.ProblemReport;
+import io.github.repeatguard.servlet.internal.admission.Answers;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.Locale;
 
-/** Why the filter answered in place of the handler. No text here holds anything of the request. */
+/**
+ * Why the filter answered in place of the handler: each {@link Problem}, with the means to write it
+ * to a servlet response.
+ */
 public enum Refusal {
   /** 409: the first request is still running, and may fail. */
-  IN_PROGRESS(
-      409, "The request is in progress", "The same request is running now. Try again shortly."),
-
+  IN_PROGRESS,
   /** 409: the first request succeeded, and its response is not there or not this caller's. */
-  ALREADY_DONE(
-      409,
-      "The request is already done",
-      "The same request has already succeeded, so it was not run again."),
-
+  ALREADY_DONE,
   /** 422: the key or token was used for another request. */
-  MISMATCH(
-      422,
-      "The key or token is already used",
-      "This Idempotency-Key or form token was used for a different request. Use a new one."),
-
+  MISMATCH,
   /** 400: the path requires an {@code Idempotency-Key}. */
-  MISSING_KEY(
-      400,
-      "The Idempotency-Key is missing",
-      "Send an Idempotency-Key header with a unique value, such as a UUID."),
-
+  MISSING_KEY,
   /** 400: the {@code Idempotency-Key} is empty, overlong, malformed or repeated. */
-  INVALID_KEY(
-      400,
-      "The Idempotency-Key is not valid",
-      "Send one Idempotency-Key header of 1 to 255 printable ASCII characters, such as a UUID."),
-
+  INVALID_KEY,
   /** 400: the form token is missing, unknown or expired, or another caller's or path's. */
-  INVALID_TOKEN(
-      400,
-      "The form token is not valid",
-      "The token is missing, has expired or belongs to another form. Load the form again."),
-
+  INVALID_TOKEN,
   /** 413: the body or the form is over the filter's limit. */
-  TOO_LARGE(
-      413,
-      "The request is too large",
-      "The body is over this server's limit on size or on form fields. Send less at a time."),
-
+  TOO_LARGE,
   /** 503: the store did not answer, so nothing ran. */
-  STORE_FAILURE(
-      503,
-      "The request cannot be checked now",
-      "The server could not check for a repeat, so nothing was done. Try again shortly.");
+  STORE_FAILURE,
+  /** 409: the first request failed or vanished, and some of its work may have stayed. */
+  IN_DOUBT;
 
   /** Writes refusals in an application's own format. */
   @FunctionalInterface
   public interface Handler {
-    /** Answers the request. The status, and {@code Retry-After} if it applies, are already set. */
+    /**
+     * Answers the request. The status is already set, and so are {@code Retry-After} and {@link
+     * Problem#REFERENCE_HEADER} where they apply.
+     */
     void refuse(Refusal refusal, HttpServletRequest request, HttpServletResponse response)
         throws IOException, ServletException;
   }
 
-  private final int status;
-  private final String title;
-  private final String detail;
+  private final Problem problem = Problem.valueOf(name());
 
-  Refusal(int status, String title, String detail) {
-    this.status = status;
-    this.title = title;
-    this.detail = detail;
+  /** Returns the refusal for a repeat that has no result to give. */
+  public static Refusal of(Outcome.Repeat<?> repeat) {
+    return of(Problem.of(repeat));
+  }
+
+  /** Returns the refusal for a problem. */
+  public static Refusal of(Problem problem) {
+    return valueOf(problem.name());
   }
 
   /** Returns the HTTP status. */
   public int status() {
-    return status;
+    return problem.status();
   }
 
   /** Returns the problem type, such as {@code urn:repeatguard:in-progress}. */
   public String type() {
-    return "urn:repeatguard:" + name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return problem.type();
   }
 
   /** Returns a short summary in English. */
   public String title() {
-    return title;
+    return problem.title();
   }
 
   /** Returns what happened and what the client can do, in English. */
   public String detail() {
-    return detail;
+    return problem.detail();
   }
 
   /** Writes this refusal as {@code application/problem+json}. */
   public void send(HttpServletResponse response) throws IOException {
-    byte[] body =
-        "{\"type\":\"%s\",\"title\":\"%s\",\"status\":%s,\"detail\":\"%s\"}"
-            .formatted(type(), title, status, detail)
-            .getBytes(UTF_8);
-    prepare(response);
-    response.setContentType("application/problem+json");
+    ProblemReport report = new ProblemReport(problem, response.getHeader(Problem.REFERENCE_HEADER));
+    Answers.prepare(report, response);
+    response.setContentType(ProblemReport.CONTENT_TYPE);
     // With no length the response stays open, so that a container that finds the request unread
     // can still say that it will close the connection.
-    response.getOutputStream().write(body);
-  }
-
-  void prepare(HttpServletResponse response) {
-    response.setStatus(status);
-    if (this == IN_PROGRESS || this == STORE_FAILURE) {
-      response.setHeader("Retry-After", "1");
-    }
-  }
-
-  /** Returns the refusal for a repeat that has no result to give. */
-  public static Refusal of(Outcome.Repeat<?> repeat) {
-    if (repeat instanceof Outcome.Mismatch) {
-      return MISMATCH;
-    }
-    return repeat.isDone() ? ALREADY_DONE : IN_PROGRESS;
+    response.getOutputStream().write(report.json());
   }
 }

@@ -3,7 +3,14 @@ package io.github.repeatguard.servlet;
 import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.RepeatGuard;
-import io.github.repeatguard.internal.method.Caller;
+import io.github.repeatguard.http.filter.FilterBuilder;
+import io.github.repeatguard.http.internal.admission.PathPatterns;
+import io.github.repeatguard.http.internal.admission.Rules;
+import io.github.repeatguard.http.internal.body.Limits;
+import io.github.repeatguard.servlet.internal.admission.Admission;
+import io.github.repeatguard.servlet.internal.admission.Senders;
+import io.github.repeatguard.servlet.internal.admission.TokenMode;
+import io.github.repeatguard.servlet.internal.exchange.Exchange;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.FilterConfig;
@@ -13,12 +20,9 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,13 +31,13 @@ import org.jspecify.annotations.Nullable;
  * <p>A request is known by its one-time token on the {@linkplain Builder#formTokenPaths form token
  * paths}, else by its {@code Idempotency-Key} header, else by a digest of its method, host name,
  * path, query and body. A repeat gets the first response or a {@link Refusal}. A status of 400 or
- * more, or an exception, frees the request for a retry.
+ * more, or an exception, frees the request for a retry, unless some of its work may have stayed.
  *
  * <p>Register the filter with async support and for all dispatcher types, after the filters that
  * sign the user in and that add CORS headers. It is thread-safe.
  */
 public final class RepeatGuardFilter implements Filter {
-  private volatile @Nullable Gateway gateway;
+  private volatile @Nullable Admission admission;
 
   /** The guard that {@link #init} created, and that is therefore this filter's to close. */
   private volatile @Nullable RepeatGuard owned;
@@ -47,12 +51,12 @@ public final class RepeatGuardFilter implements Filter {
   }
 
   private RepeatGuardFilter(Builder builder) {
-    this.gateway = builder.gateway();
+    this.admission = builder.admission();
   }
 
   /** Returns a builder of a filter that borrows {@code guard}. */
   public static Builder builder(RepeatGuard guard) {
-    return new Builder(requireNonNull(guard, "guard"));
+    return new Builder(guard);
   }
 
   /**
@@ -65,7 +69,7 @@ public final class RepeatGuardFilter implements Filter {
    * @throws io.github.repeatguard.spi.StoreException if the store fails
    */
   public static String token(HttpServletRequest request, String path) {
-    return Gateway.token(request, requireNonNull(path, "path"));
+    return Admission.token(request, requireNonNull(path, "path"));
   }
 
   /**
@@ -82,23 +86,27 @@ public final class RepeatGuardFilter implements Filter {
   }
 
   /**
-   * Returns who sent a request, as digest mode sees it: the builder's caller if the request has
-   * passed a filter, else the principal, else the HTTP session, else a guess with no owner.
+   * Tells the filter that the handler threw, where a framework answers the exception itself. The
+   * request then counts as failed whatever its status. The Spring Boot starter calls this for
+   * Spring MVC. It does nothing to a request that is not guarded, or whose key is settled.
    */
-  public static Caller callerOf(HttpServletRequest request) {
-    return Gateway.callersOf(request).any(request);
+  public static void failed(ServletRequest request, Throwable failure) {
+    Exchange exchange = Exchange.of(request);
+    if (exchange != null) {
+      exchange.handlerThrew(requireNonNull(failure, "failure"));
+    }
   }
 
   @Override
   public void init(FilterConfig config) throws ServletException {
-    if (gateway != null) {
+    if (admission != null) {
       return;
     }
     try {
       InitParameters parameters = new InitParameters(config);
       RepeatGuard guard = RepeatGuard.builder().settings(parameters::setting).build();
       owned = guard;
-      gateway = parameters.applyTo(builder(guard)).gateway();
+      admission = parameters.applyTo(builder(guard)).admission();
     } catch (IllegalArgumentException | IllegalStateException e) {
       destroy();
       throw new ServletException("RepeatGuardFilter cannot start. " + e.getMessage(), e);
@@ -108,7 +116,7 @@ public final class RepeatGuardFilter implements Filter {
   @Override
   public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
       throws IOException, ServletException {
-    Gateway started = gateway;
+    Admission started = admission;
     if (started == null) {
       throw new ServletException("RepeatGuardFilter has no guard: pass it one, or call init first");
     }
@@ -124,60 +132,22 @@ public final class RepeatGuardFilter implements Filter {
     RepeatGuard guard = owned;
     if (guard != null) {
       owned = null;
-      gateway = null;
+      admission = null;
       guard.close();
     }
   }
 
-  /**
-   * Builds a filter. A builder is not thread-safe.
-   *
-   * <p>A path pattern is matched against the decoded path within the application. It is a path
-   * ({@code /pay}), a path and all below it ({@code /api/*} or {@code /api/**}) or an ending
-   * ({@code *.do}). A {@code *} or <code>{name}</code> inside a path stands for one segment. A
-   * trailing slash is ignored. Each call adds to the patterns of earlier ones.
-   */
-  public static final class Builder {
-    private final RepeatGuard guard;
-    private Set<String> methods = Set.of("POST", "PATCH");
-    private PathPatterns included = PathPatterns.NONE;
-    private PathPatterns excluded = PathPatterns.NONE;
+  /** Builds a filter. A builder is not thread-safe. */
+  public static final class Builder extends FilterBuilder<HttpServletRequest, Builder> {
     private PathPatterns tokenPaths = PathPatterns.NONE;
-    private PathPatterns keyPaths = PathPatterns.NONE;
-    private Predicate<HttpServletRequest> skipDigest = request -> false;
-    private Callers callers = Callers.BY_PRINCIPAL;
+    private Function<HttpServletRequest, @Nullable String> caller = request -> null;
     private BiPredicate<HttpServletRequest, HttpServletResponse> succeeded = (in, out) -> true;
     private Refusal.Handler refusals = (refusal, request, response) -> refusal.send(response);
-    private Duration digestWindow = Duration.ofSeconds(1);
-    private Duration browserWindow = Duration.ofSeconds(5);
-    private Duration keyWindow;
-    private Duration wait = Duration.ofSeconds(10);
     private Duration tokenLifetime = Duration.ofHours(2);
-    private long maxBodySize = 1L << 30;
     private long maxFormSize = 2L << 20;
-    private @Nullable Path spillDirectory;
 
     private Builder(RepeatGuard guard) {
-      this.guard = guard;
-      this.keyWindow = guard.policy().idWindow();
-    }
-
-    /** Sets the methods to guard, in place of POST and PATCH. Case is ignored. */
-    public Builder methods(String... methods) {
-      this.methods = Routes.methods(methods);
-      return this;
-    }
-
-    /** Guards only these paths, and those that need a token or a key. By default, all are. */
-    public Builder include(String... patterns) {
-      included = included.and(patterns);
-      return this;
-    }
-
-    /** Leaves these paths alone, whatever else matches them. */
-    public Builder exclude(String... patterns) {
-      excluded = excluded.and(patterns);
-      return this;
+      super(guard);
     }
 
     /** Demands a one-time token on these paths, and sends a fresh one with each response. */
@@ -186,24 +156,12 @@ public final class RepeatGuardFilter implements Filter {
       return this;
     }
 
-    /** Answers 400 on these paths to a request that has no {@code Idempotency-Key}. */
-    public Builder requireKeyPaths(String... patterns) {
-      keyPaths = keyPaths.and(patterns);
-      return this;
-    }
-
-    /** Lets matching requests pass unguarded, unless they have a key or need a token. */
-    public Builder skipDigestWhen(Predicate<HttpServletRequest> skip) {
-      skipDigest = skipDigest.or(requireNonNull(skip, "skip"));
-      return this;
-    }
-
     /**
      * Names the caller of a request; null or blank leaves it to the principal. Responses are
      * replayed by this name, so it must be one that the caller has proved or nobody can guess.
      */
     public Builder caller(Function<HttpServletRequest, @Nullable String> caller) {
-      callers = new Callers(requireNonNull(caller, "caller"));
+      this.caller = requireNonNull(caller, "caller");
       return this;
     }
 
@@ -222,51 +180,15 @@ public final class RepeatGuardFilter implements Filter {
       return this;
     }
 
-    /** Sets how long the same request is refused after its success: 1 s by default. */
-    public Builder digestWindow(Duration window) {
-      digestWindow = requireNonNull(window, "window");
-      return this;
-    }
-
-    /** Sets how long a known browser's repeat gets the first response: 5 s by default. */
-    public Builder browserWindow(Duration window) {
-      browserWindow = requireNonNull(window, "window");
-      return this;
-    }
-
-    /** Sets how long an {@code Idempotency-Key} lasts: the guard's id window, 24 h, by default. */
-    public Builder keyWindow(Duration window) {
-      keyWindow = requireNonNull(window, "window");
-      return this;
-    }
-
-    /** Sets how long a browser's or a token's repeat waits for the first: 10 s by default. */
-    public Builder waitUpTo(Duration wait) {
-      this.wait = requireNonNull(wait, "wait");
-      return this;
-    }
-
     /** Sets how long a form token is valid: 2 h by default. */
     public Builder tokenLifetime(Duration lifetime) {
       tokenLifetime = requireNonNull(lifetime, "lifetime");
       return this;
     }
 
-    /** Sets the size past which a guarded request gets 413: 1 GiB by default. */
-    public Builder maxBodySize(long bytes) {
-      maxBodySize = Limits.checked("maxBodySize", bytes, Long.MAX_VALUE);
-      return this;
-    }
-
     /** Sets the largest URL-encoded body whose fields are read into memory: 2 MiB by default. */
     public Builder maxFormSize(long bytes) {
       maxFormSize = Limits.checked("maxFormSize", bytes, 1L << 30);
-      return this;
-    }
-
-    /** Sets where bodies over 128 KiB go: the application's temporary directory by default. */
-    public Builder spillDirectory(Path directory) {
-      spillDirectory = Limits.checked(directory);
       return this;
     }
 
@@ -279,13 +201,21 @@ public final class RepeatGuardFilter implements Filter {
       return new RepeatGuardFilter(this);
     }
 
-    private Gateway gateway() {
-      return new Gateway(
-          new Routes(methods, included, excluded, tokenPaths, keyPaths, skipDigest),
-          new Modes(guard, callers, digestWindow, browserWindow, keyWindow, wait, tokenLifetime),
-          new Limits(maxBodySize, maxFormSize, spillDirectory),
-          new Exchange.Rules(guard.policy(), succeeded),
-          refusals);
+    private Admission admission() {
+      Rules<HttpServletRequest> rules = rules(RepeatGuardFilter.class);
+      Senders senders = new Senders(caller, rules.identityHeaders());
+      Refusal.Handler handler = refusals;
+      return new Admission(
+          rules,
+          senders,
+          new TokenMode(
+              tokenPaths,
+              rules.routes().excluded(),
+              rules.modes().formTokens(tokenLifetime),
+              senders),
+          maxFormSize,
+          succeeded,
+          (problem, request, response) -> handler.refuse(Refusal.of(problem), request, response));
     }
   }
 }

@@ -3,6 +3,7 @@ package io.github.repeatguard.servlet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.repeatguard.http.internal.request.HeaderValues;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;

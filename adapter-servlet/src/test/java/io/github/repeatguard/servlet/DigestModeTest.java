@@ -3,6 +3,8 @@ package io.github.repeatguard.servlet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.repeatguard.internal.method.Caller;
+import io.github.repeatguard.servlet.internal.admission.Admission;
+import io.github.repeatguard.servlet.internal.admission.Senders;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -90,7 +92,10 @@ class DigestModeTest extends TwoServers {
   @Test
   void theCallerThatOtherAdaptersSeeHoldsNoSecretAndOwnsNothingIfGuessed() {
     List<Caller> seen = new CopyOnWriteArrayList<>();
-    handle((request, response) -> seen.add(RepeatGuardFilter.callerOf(request)));
+    handle(
+        (request, response) ->
+            seen.add(
+                Admission.sendersOf(request).of(request, Senders.headOf(request), null).caller()));
     ORDER.to(one);
     Call.post("/orders").header("Authorization", "Bearer secret").to(one);
     assertThat(seen.get(0)).isEqualTo(new Caller("user:ann", "127.0.0.1 user:ann"));

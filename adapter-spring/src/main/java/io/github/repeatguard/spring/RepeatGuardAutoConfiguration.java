@@ -5,6 +5,7 @@ import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.Transactions;
 import io.github.repeatguard.spring.advice.AdviceConfiguration;
+import io.github.repeatguard.spring.web.WebConfiguration;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

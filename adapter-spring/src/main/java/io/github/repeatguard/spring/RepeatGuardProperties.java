@@ -11,11 +11,12 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * in {@code spring-configuration-metadata.json}. A blank one is not set.
  */
 @ConfigurationProperties("repeatguard")
-record RepeatGuardProperties(
+public record RepeatGuardProperties(
     @DefaultValue("") String url,
     @DefaultValue("") String provider,
     @DefaultValue("") String namespace,
     @DefaultValue Jdbc jdbc,
+    @DefaultValue List<String> identityHeaders,
     @DefaultValue Filter filter) {
 
   record Jdbc(
@@ -23,7 +24,7 @@ record RepeatGuardProperties(
       @DefaultValue("") String schema,
       @DefaultValue("4") int maxConnections) {}
 
-  record Filter(
+  public record Filter(
       @Nullable Integer order,
       @DefaultValue List<String> methods,
       @DefaultValue List<String> includePaths,

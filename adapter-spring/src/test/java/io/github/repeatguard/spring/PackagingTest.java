@@ -28,7 +28,7 @@ import org.springframework.core.io.UrlResource;
 class PackagingTest {
   /** What the starter's POM requires, with what Spring itself does. */
   private static final String REQUIRED =
-      "classes|test-classes|repeatguard-(api|adapter-\\w+)|spring-(core|jcl|beans|aop|context|expression)"
+      "classes|test-classes|repeatguard-(api|http-core|adapter-\\w+)|spring-(core|jcl|beans|aop|context|expression)"
           + "|spring-boot(-autoconfigure)?|commons-logging|micrometer-(observation|commons)"
           + "|logback-\\w+|slf4j-api";
 

@@ -5,8 +5,9 @@ import io.github.repeatguard.KeyStrategy;
 import io.github.repeatguard.internal.method.Caller;
 import io.github.repeatguard.internal.method.Framework;
 import io.github.repeatguard.spring.Arguments;
-import io.github.repeatguard.spring.Callers;
 import io.github.repeatguard.spring.JsonResults;
+import io.github.repeatguard.spring.web.Callers;
+import io.github.repeatguard.spring.web.Origin;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
@@ -27,10 +28,7 @@ final class SpringFramework implements Framework {
 
   SpringFramework(ConfigurableListableBeanFactory beans, Method method) {
     this.beans = beans;
-    this.callers =
-        beans
-            .getBeanProvider(Callers.class)
-            .getIfAvailable(() -> Callers.signedIn(beans.getBeanClassLoader()));
+    this.callers = Callers.of(beans);
     callers.check(method);
     this.handler =
         MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
@@ -60,6 +58,7 @@ final class SpringFramework implements Framework {
 
   @Override
   public @Nullable Caller caller() {
-    return callers.current();
+    Origin origin = callers.current();
+    return origin == null ? null : origin.caller();
   }
 }

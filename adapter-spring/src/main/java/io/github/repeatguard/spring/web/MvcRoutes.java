@@ -1,0 +1,114 @@
+package io.github.repeatguard.spring.web;
+
+import io.github.repeatguard.RepeatGuarded;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.cors.CorsConfigurationSource;
+import org.springframework.web.cors.DefaultCorsProcessor;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.servlet.HandlerExecutionChain;
+import org.springframework.web.servlet.HandlerInterceptor;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
+import org.springframework.web.util.ServletRequestPathUtils;
+
+/** Tells the filter what Spring MVC would do with a request that has not reached it yet. */
+final class MvcRoutes {
+  private static final String MAPPING = "requestMappingHandlerMapping";
+
+  private final SingletonSupplier<RequestMappingHandlerMapping> mapping;
+  private final Supplier<Boolean> anyAnnotated;
+
+  MvcRoutes(BeanFactory beans) {
+    this.mapping =
+        SingletonSupplier.of(() -> beans.getBean(MAPPING, RequestMappingHandlerMapping.class));
+    this.anyAnnotated =
+        SingletonSupplier.of(
+            () ->
+                mapping.obtain().getHandlerMethods().values().stream()
+                    .anyMatch(MvcRoutes::isAnnotated));
+  }
+
+  static boolean existIn(BeanFactory beans) {
+    return beans.containsBean(MAPPING);
+  }
+
+  /**
+   * The filter's 409 must not come before the annotation's own wait or replay. A browser's page is
+   * the exception: only the filter has the rendered response to give to a double click.
+   */
+  boolean isLeftToAnnotation(HttpServletRequest request) {
+    String accept = Objects.toString(request.getHeader("Accept"), "").toLowerCase(Locale.ROOT);
+    HandlerExecutionChain chain =
+        anyAnnotated.get() && !accept.contains("text/html") ? chainOf(request) : null;
+    return chain != null
+        && chain.getHandler() instanceof HandlerMethod method
+        && isAnnotated(method);
+  }
+
+  /**
+   * Adds the headers of {@code @CrossOrigin}, without which a script cannot read a refusal.
+   *
+   * @return false if the origin is not allowed, and has been answered so
+   */
+  boolean allowOrigin(HttpServletRequest request, HttpServletResponse response) throws IOException {
+    HandlerExecutionChain chain = request.getHeader("Origin") == null ? null : chainOf(request);
+    for (HandlerInterceptor step :
+        chain == null ? List.<HandlerInterceptor>of() : chain.getInterceptorList()) {
+      if (step instanceof CorsConfigurationSource cors) {
+        return new DefaultCorsProcessor()
+            .processRequest(cors.getCorsConfiguration(request), request, response);
+      }
+    }
+    return true;
+  }
+
+  private @Nullable HandlerExecutionChain chainOf(HttpServletRequest request) {
+    try {
+      HttpServletRequest trial = new Trial(request);
+      ServletRequestPathUtils.parseAndCache(trial);
+      return mapping.obtain().getHandler(trial);
+    } catch (Exception e) {
+      // Spring MVC meets the same mismatch in a moment, and answers it.
+      return null;
+    }
+  }
+
+  private static boolean isAnnotated(HandlerMethod method) {
+    return method.hasMethodAnnotation(RepeatGuarded.class);
+  }
+
+  /** Keeps the attributes that a look-up sets off the real request. */
+  private static final class Trial extends HttpServletRequestWrapper {
+    private final Map<String, @Nullable Object> attributes = new HashMap<>();
+
+    Trial(HttpServletRequest request) {
+      super(request);
+    }
+
+    @Override
+    public @Nullable Object getAttribute(String name) {
+      return attributes.containsKey(name) ? attributes.get(name) : super.getAttribute(name);
+    }
+
+    @Override
+    public void setAttribute(String name, @Nullable Object value) {
+      attributes.put(name, value);
+    }
+
+    @Override
+    public void removeAttribute(String name) {
+      attributes.put(name, null);
+    }
+  }
+}

@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.github.repeatguard</groupId>
+    <artifactId>repeatguard-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>repeatguard-http-core</artifactId>
+  <name>RepeatGuard HTTP core</name>
+  <description>Callers, keys, stored responses and refusals, for the servlet and WebFlux filters.</description>
+
+  <properties>
+    <module.name>io.github.repeatguard.http</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.github.repeatguard</groupId>
+      <artifactId>repeatguard-api</artifactId>
+    </dependency>
+  </dependencies>
+</project>
