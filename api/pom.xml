@@ -38,6 +38,24 @@
       <version>4.36.2</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>33.8.0-jre</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <version>1.12.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>3.1.8</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -50,8 +68,6 @@
           <compilerArgs combine.children="append">
             <!-- It asks for "requires transitive org.jspecify", which every user would then need. -->
             <arg>-Xlint:-exports</arg>
-            <!-- The modules that internal packages are exported to are built after this one. -->
-            <arg>-Xlint:-module</arg>
           </compilerArgs>
         </configuration>
       </plugin>

@@ -6,11 +6,14 @@ module io.github.repeatguard {
 
   exports io.github.repeatguard;
   exports io.github.repeatguard.spi;
+  exports io.github.repeatguard.internal.key to
+      io.github.repeatguard.spring;
   exports io.github.repeatguard.internal.method to
       io.github.repeatguard.servlet,
       io.github.repeatguard.spring;
   exports io.github.repeatguard.internal.text to
       io.github.repeatguard.jdbc;
 
+  uses io.github.repeatguard.spi.KeyAdapter;
   uses io.github.repeatguard.spi.LockProviderFactory;
 }

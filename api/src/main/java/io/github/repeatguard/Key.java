@@ -74,7 +74,7 @@ public final class Key {
    * @throws IllegalArgumentException if the caller is null, blank or empty
    */
   public Key scopedBy(@Nullable Object caller) {
-    byte[] scoped = Content.digest('S', digest, "caller", present("caller", caller));
+    byte[] scoped = Content.digest('S', digest, "caller", present("caller", caller), operation);
     return new Key(operation, byId, scoped, fingerprint);
   }
 
@@ -84,7 +84,8 @@ public final class Key {
    * fingerprint.
    */
   public Key withFingerprint(@Nullable Object... content) {
-    return new Key(operation, byId, digest, Content.digest('F', "", "fingerprint", content));
+    return new Key(
+        operation, byId, digest, Content.digest('F', "", "fingerprint", content, operation));
   }
 
   /** Returns the operation as it was given. */

@@ -3,8 +3,6 @@ package io.github.repeatguard;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.protobuf.StringValue;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
@@ -169,16 +167,6 @@ class KeyTest {
     assertRefused(new IOException(), "JDK");
     assertRefused(null, "parts[1]", "null");
     assertRefused(new Customer$HibernateProxy$x1(), "Hibernate.unproxy");
-    assertRefused(StringValue.of("x"), "protobuf", "toByteArray()");
-  }
-
-  @Test
-  void aJacksonTreeIsRefusedWithAdviceThatWorks() throws IOException {
-    ObjectMapper mapper = new ObjectMapper();
-    var tree = mapper.readTree("{\"a\":1,\"b\":[2]}");
-    assertRefused(tree, "convertValue(node, Object.class)");
-    assertThat(of(mapper.convertValue(tree, Object.class)))
-        .isEqualTo(of(Map.of("b", List.of(2), "a", 1)));
   }
 
   @Test

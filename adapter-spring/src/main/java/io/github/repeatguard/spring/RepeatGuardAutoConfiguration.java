@@ -5,6 +5,7 @@ import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.Transactions;
 import io.github.repeatguard.spring.advice.AdviceConfiguration;
+import io.github.repeatguard.spring.replay.ReplayConfiguration;
 import io.github.repeatguard.spring.web.WebConfiguration;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -20,7 +21,12 @@ import org.springframework.core.env.Environment;
 /** Gives an application its {@link RepeatGuard} bean, and applies {@link RepeatGuarded}. */
 @AutoConfiguration
 @EnableConfigurationProperties(RepeatGuardProperties.class)
-@Import({AdviceConfiguration.class, Integrations.class, WebConfiguration.class})
+@Import({
+  AdviceConfiguration.class,
+  Integrations.class,
+  ReplayConfiguration.class,
+  WebConfiguration.class
+})
 public final class RepeatGuardAutoConfiguration {
   RepeatGuardAutoConfiguration() {}
 

@@ -40,6 +40,8 @@ import org.springframework.web.bind.annotation.RestControllerAdvice;
   AnnotatedHandlerTest.Mail.class,
   AnnotatedHandlerTest.Picky.class,
   FilterTest.Handlers.class,
+  WebReplayTest.Handlers.class,
+  WebReplayTest.Envelope.class,
   WebShop.CatchAll.class
 })
 class WebShop {

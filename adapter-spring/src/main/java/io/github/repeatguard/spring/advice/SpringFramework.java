@@ -4,8 +4,8 @@ import io.github.repeatguard.Codec;
 import io.github.repeatguard.KeyStrategy;
 import io.github.repeatguard.internal.method.Caller;
 import io.github.repeatguard.internal.method.Framework;
-import io.github.repeatguard.spring.Arguments;
-import io.github.repeatguard.spring.JsonResults;
+import io.github.repeatguard.spring.argument.Arguments;
+import io.github.repeatguard.spring.replay.JsonResults;
 import io.github.repeatguard.spring.web.Callers;
 import io.github.repeatguard.spring.web.Origin;
 import java.lang.reflect.Method;
@@ -22,6 +22,7 @@ final class SpringFramework implements Framework {
   private final ConfigurableListableBeanFactory beans;
   private final Callers callers;
   private final Arguments arguments;
+  private final JsonResults results;
 
   /** Whether the method answers web requests. */
   private final boolean handler;
@@ -33,7 +34,8 @@ final class SpringFramework implements Framework {
     this.handler =
         MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
             .isPresent("org.springframework.web.bind.annotation.RequestMapping");
-    this.arguments = new Arguments(method, handler, beans);
+    this.arguments = new Arguments(method, handler);
+    this.results = new JsonResults(method, handler, beans);
   }
 
   @Override
@@ -41,8 +43,9 @@ final class SpringFramework implements Framework {
     Codec<?> simple = Framework.super.codecFor(type, targetClass);
     return simple != null
         ? simple
-        : JsonResults.codecFor(
-            ResolvableType.forType(GenericTypeResolver.resolveType(type, targetClass)), beans);
+        : results.codecFor(
+            ResolvableType.forType(GenericTypeResolver.resolveType(type, targetClass)),
+            targetClass);
   }
 
   @Override

@@ -7,8 +7,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The bytes of one key's canonical encoding, on their way into SHA-256. Used by one thread. */
 final class Encoding {
-  static final long MAX_BYTES = 256L << 20;
+  private static final long MAX_BYTES = 256L << 20;
   private static final int CHUNK = 4096;
+  private static final long LARGE_BYTES = 16L << 20;
+
+  /** Growing and sorting a group takes up to three times its size, and others need memory too. */
+  private static final long MAX_GROUP_BYTES =
+      Math.min(MAX_BYTES, Runtime.getRuntime().maxMemory() / 5);
+
+  /** Whether the bytes are only counted. */
+  private boolean measuring;
+
+  private @Nullable Runnable onceLarge;
 
   private @Nullable MessageDigest digest;
   private byte[] buffer = new byte[512];
@@ -17,6 +27,28 @@ final class Encoding {
 
   /** How many unordered groups are open. Their bytes stay in the buffer until they are sorted. */
   private int groups;
+
+  /** Takes what to run, once, if the content turns out to be large. */
+  Encoding(@Nullable Runnable onceLarge) {
+    this.onceLarge = onceLarge;
+  }
+
+  /** Returns an encoding that counts bytes against the limit, and keeps none. */
+  static Encoding measuring() {
+    Encoding encoding = new Encoding(null);
+    encoding.measuring = true;
+    return encoding;
+  }
+
+  long length() {
+    return digested + size;
+  }
+
+  /** Counts bytes that are not written. */
+  void skip(long bytes) {
+    checkSize(bytes);
+    digested += bytes;
+  }
 
   void tag(char tag) {
     room(1);
@@ -87,10 +119,11 @@ final class Encoding {
   }
 
   void raw(byte[] bytes) {
-    if (bytes.length > CHUNK && groups == 0) {
-      checkSize(bytes.length);
+    if (measuring) {
+      skip(bytes.length);
+    } else if (bytes.length > CHUNK && groups == 0) {
+      skip(bytes.length);
       flush().update(bytes);
-      digested += bytes.length;
     } else {
       room(bytes.length);
       System.arraycopy(bytes, 0, buffer, size, bytes.length);
@@ -109,7 +142,7 @@ final class Encoding {
 
   /** Sorts the group's members as unsigned bytes. Member i spans bounds[i] to bounds[i + 1]. */
   void closeGroup(int[] bounds, int members) {
-    if (members > 1) {
+    if (members > 1 && !measuring) {
       byte[][] sorted = new byte[members][];
       Arrays.setAll(sorted, i -> Arrays.copyOfRange(buffer, bounds[i], bounds[i + 1]));
       Arrays.sort(sorted, Arrays::compareUnsigned);
@@ -128,7 +161,7 @@ final class Encoding {
 
   /** Returns what {@link #text} writes for a short string, to be written many times. */
   static byte[] encoded(String text) {
-    Encoding encoding = new Encoding();
+    Encoding encoding = new Encoding(null);
     encoding.openGroup();
     encoding.text(text);
     return Arrays.copyOf(encoding.buffer, encoding.size);
@@ -142,18 +175,29 @@ final class Encoding {
 
   private void grow(int bytes) {
     checkSize(bytes);
-    if (groups == 0) {
+    if (measuring) {
+      digested += size;
+      size = 0;
+    } else if (groups == 0) {
       flush();
+    } else if (size + bytes > MAX_GROUP_BYTES) {
+      throw new UnusableContentException(
+          "makes a map or a set too large to sort in this heap; pass an id or a digest of it");
     }
     if (bytes > buffer.length - size) {
       long wanted = Math.max(size + bytes, Math.max(1024, 2L * buffer.length));
-      buffer = Arrays.copyOf(buffer, (int) Math.min(wanted, MAX_BYTES));
+      buffer = Arrays.copyOf(buffer, (int) Math.min(wanted, MAX_GROUP_BYTES));
     }
   }
 
-  private void checkSize(int more) {
-    if (digested + size + more > MAX_BYTES) {
-      throw new Refusal("takes the key's content past 256 MiB; pass an id or a digest of it");
+  private void checkSize(long more) {
+    if (length() + more > MAX_BYTES) {
+      throw new UnusableContentException(
+          "takes the key's content past 256 MiB; pass an id or a digest of it");
+    } else if (length() + more > LARGE_BYTES && onceLarge != null) {
+      Runnable first = onceLarge;
+      onceLarge = null;
+      first.run();
     }
   }
 

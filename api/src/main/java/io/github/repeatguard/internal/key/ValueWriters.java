@@ -46,6 +46,8 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
+import javax.xml.datatype.XMLGregorianCalendar;
+import javax.xml.namespace.QName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +57,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("JavaUtilDate") // users' requests hold them
 final class ValueWriters {
   private static final int LONG_DIGITS = 18;
+  private static final Pattern FRACTION_ZEROS = Pattern.compile("(\\.\\d*[1-9])0*|\\.0+");
 
   /** The first type that matches wins. */
   private static final Map<Class<?>, Writer> WRITERS = new LinkedHashMap<>();
@@ -112,6 +115,11 @@ final class ValueWriters {
     named(Pattern.class, v -> List.of(v.pattern(), v.flags()));
     named(BitSet.class, BitSet::toByteArray);
     named(Class.class, v -> v.getName());
+    named(
+        XMLGregorianCalendar.class,
+        v -> FRACTION_ZEROS.matcher(v.toXMLFormat()).replaceFirst("$1"));
+    named(javax.xml.datatype.Duration.class, Object::toString);
+    named(QName.class, QName::toString);
   }
 
   private ValueWriters() {}

@@ -1,19 +1,26 @@
 package io.github.repeatguard.internal.key;
 
 import io.github.repeatguard.internal.key.Content.Writer;
-import io.github.repeatguard.internal.text.Printable;
-import java.lang.reflect.Array;
-import java.util.AbstractList;
-import java.util.Arrays;
-import java.util.Collection;
+import io.github.repeatguard.spi.KeyAdapter;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.ServiceLoader;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses how each class is encoded in a key, and encodes the containers. */
+/** Chooses how each class is encoded in a key. */
 final class Writers {
-  private static final ClassValue<Writer> BY_CLASS =
+  private static final @Nullable ClassLoader OWN_LOADER = Writers.class.getClassLoader();
+
+  /** For the JDK's classes and the like, where a ClassValue would keep our class loader alive. */
+  private static final Map<Class<?>, Writer> LASTING = new ConcurrentHashMap<>();
+
+  /** For classes that may be unloaded before ours, which a map would keep alive. */
+  private static final ClassValue<Writer> UNLOADABLE =
       new ClassValue<>() {
         @Override
         protected Writer computeValue(Class<?> type) {
@@ -21,127 +28,156 @@ final class Writers {
         }
       };
 
+  /** Writes what an adapter puts in the place of a value. */
+  private record Adapted(KeyAdapter adapter) implements Writer {
+    @Override
+    public void write(Content to, Object value) {
+      Object content = contentOf(value);
+      if (content == null || !(of(content.getClass()) instanceof Adapted)) {
+        to.write(content);
+      } else {
+        // Adapters could hand a value round for ever, with no container in between to count.
+        to.descend();
+        to.write(content);
+        to.ascend();
+      }
+    }
+
+    @Nullable Object contentOf(Object value) {
+      try {
+        return adapter.contentOf(value);
+      } catch (Exception e) {
+        throw new UnusableContentException(
+            "(" + value.getClass().getName() + ") cannot be read", e);
+      }
+    }
+  }
+
+  /** Writes a container or a value whose class adds fields, such as a list with a customer. */
+  private record Extended(FieldWriter added, Writer base) implements Writer {
+    @Override
+    public void write(Content to, Object value) {
+      to.out.tag('x');
+      added.write(to, value);
+      base.write(to, value);
+    }
+  }
+
   private Writers() {}
 
   static Writer of(Class<?> type) {
-    return BY_CLASS.get(type);
+    Writer writer = LASTING.get(type);
+    if (writer != null) {
+      return writer;
+    } else if (type.isHidden() || !outlivesUs(type.getClassLoader())) {
+      return UNLOADABLE.get(type);
+    }
+    // Choosing can ask for other writers, which computeIfAbsent does not allow.
+    writer = choose(type);
+    LASTING.put(type, writer);
+    return writer;
+  }
+
+  static Writer refusing(Class<?> type, String problem) {
+    String reason = "(" + type.getName() + ") " + problem;
+    return (to, value) -> {
+      throw new UnusableContentException(reason);
+    };
+  }
+
+  private static boolean outlivesUs(@Nullable ClassLoader loader) {
+    return loader == null
+        || isOrIsAbove(loader, OWN_LOADER)
+        || isOrIsAbove(loader, ClassLoader.getSystemClassLoader());
+  }
+
+  private static boolean isOrIsAbove(ClassLoader loader, @Nullable ClassLoader other) {
+    return other != null && (other == loader || isOrIsAbove(loader, other.getParent()));
   }
 
   private static Writer choose(Class<?> type) {
-    Writer value = ValueWriters.of(type);
-    if (value != null) {
-      return value;
+    if (type == Object[].class) {
+      // It carries a key's parts, so no adapter may speak for it.
+      return ContainerWriters::array;
     } else if (type == Content.Without.class) {
       return (to, without) -> without(to, (Content.Without) without);
-    } else if (Object[].class.isAssignableFrom(type)) {
-      return (to, array) -> ordered(to, array, Arrays.asList((Object[]) array));
-    } else if (type.isArray()) {
-      return (to, array) -> ordered(to, array, boxed(array));
-    } else if (Map.class.isAssignableFrom(type)) {
-      return (to, map) -> unordered(to, map, 'm', ((Map<?, ?>) map).entrySet());
-    } else if (Set.class.isAssignableFrom(type)) {
-      return (to, set) -> unordered(to, set, 'u', (Set<?>) set);
-    } else if (Collection.class.isAssignableFrom(type)) {
-      return (to, items) -> ordered(to, items, (Collection<?>) items);
-    } else if (Map.Entry.class.isAssignableFrom(type)) {
-      return (to, entry) -> {
-        to.descend();
-        pair(to, (Map.Entry<?, ?>) entry);
-        to.ascend();
+    } else if (type == Content.Signature.class) {
+      return (to, signature) -> {
+        String text = ((Content.Signature) signature).text();
+        to.place.enterMethod(text);
+        to.write(text);
       };
     }
-    return FieldWriter.of(type);
-  }
-
-  // Containers end with a tag instead of starting with a size, which a concurrent one may misstate.
-  private static void ordered(Content to, Object container, Collection<?> items) {
-    to.descend();
-    to.out.tag('l');
-    int index = 0;
-    for (Object item : items) {
-      try {
-        to.write(item);
-      } catch (Refusal refusal) {
-        throw refusal.under(container, "[" + index + "]");
-      }
-      index++;
+    List<KeyAdapter> adapters = adaptersFor(type);
+    if (adapters.size() > 1) {
+      List<String> names = adapters.stream().map(each -> each.getClass().getName()).toList();
+      return refusing(type, "has several key adapters, " + names + "; keep one");
     }
-    to.out.tag('.');
-    to.ascend();
+    KeyAdapter adapter = adapters.isEmpty() ? LibraryAdapter.of(type) : adapters.get(0);
+    return adapter != null ? new Adapted(adapter) : byOwnRules(type);
   }
 
-  private static void unordered(Content to, Object container, char tag, Collection<?> members) {
-    to.descend();
-    to.out.tag(tag);
-    to.out.openGroup();
-    int[] bounds = new int[8];
-    int count = 0;
-    bounds[0] = to.out.position();
-    for (Object member : members) {
-      try {
-        if (tag == 'm') {
-          pair(to, (Map.Entry<?, ?>) member);
-        } else {
-          to.write(member);
-        }
-      } catch (Refusal refusal) {
-        throw refusal.under(container, stepTo(member));
-      }
-      if (++count == bounds.length) {
-        bounds = Arrays.copyOf(bounds, 2 * count);
-      }
-      bounds[count] = to.out.position();
+  private static Writer byOwnRules(Class<?> type) {
+    Writer value = ValueWriters.of(type);
+    Writer base = value != null ? value : ContainerWriters.of(type);
+    if (base == null) {
+      return FieldWriter.of(type);
+    } else if (Fields.isFromLibrary(type) || Enum.class.isAssignableFrom(type)) {
+      return base;
+    } else if (CharSequence.class.isAssignableFrom(type)) {
+      return textOrObject(type, base);
+    } else if (value != null && !Fields.extendsConcreteLibraryClass(type)) {
+      // Implementations of Path, Charset and the like are whole in their names.
+      return base;
     }
-    to.out.closeGroup(bounds, count);
-    to.out.tag('.');
-    to.ascend();
+    Fields added = Fields.addedBy(type);
+    if (added.all.isEmpty()) {
+      return base;
+    }
+    Writer fields = FieldWriter.of(type, added);
+    return fields instanceof FieldWriter usable ? new Extended(usable, base) : fields;
   }
 
-  private static void pair(Content to, Map.Entry<?, ?> entry) {
-    to.out.tag('p');
-    to.write(entry.getKey());
-    to.write(entry.getValue());
+  /** A user's CharSequence may mask its text, or hold more. Then its fields say what it is. */
+  private static Writer textOrObject(Class<?> type, Writer text) {
+    Writer object = FieldWriter.of(type);
+    return (to, value) ->
+        (object instanceof FieldWriter fields && fields.isJustText(value) ? text : object)
+            .write(to, value);
   }
 
-  private static String stepTo(@Nullable Object member) {
-    return member instanceof Map.Entry<?, ?> entry && entry.getKey() instanceof String name
-        ? "[\"" + Printable.of(name) + "\"]"
-        : "[*]";
+  private static List<KeyAdapter> adaptersFor(Class<?> type) {
+    // By class name, since both loaders may offer the same adapter.
+    Map<String, KeyAdapter> found = new TreeMap<>();
+    Stream.of(OWN_LOADER, type.getClassLoader())
+        .filter(loader -> OWN_LOADER != null && isOrIsAbove(OWN_LOADER, loader))
+        .distinct()
+        .flatMap(loader -> ServiceLoader.load(KeyAdapter.class, loader).stream())
+        .map(ServiceLoader.Provider::get)
+        .filter(adapter -> adapter.accepts(type))
+        .forEach(adapter -> found.put(adapter.getClass().getName(), adapter));
+    return List.copyOf(found.values());
   }
 
   private static void without(Content to, Content.Without without) {
     Object request = without.request();
+    if (of(request.getClass()) instanceof Adapted adapted) {
+      request = Objects.requireNonNullElse(adapted.contentOf(request), request);
+    }
     Set<String> ignored = without.ignored();
-    if (request instanceof Map<?, ?> map) {
-      List<?> kept =
-          map.entrySet().stream()
-              .filter(entry -> !(entry.getKey() instanceof String name && ignored.contains(name)))
-              .toList();
-      unordered(to, map, 'm', kept);
-    } else if (of(request.getClass()) instanceof FieldWriter fields) {
+    Writer writer = of(request.getClass());
+    if (request instanceof Map<?, ?>) {
+      Writer kept = (out, map) -> ContainerWriters.mapWithout(out, (Map<?, ?>) map, ignored);
+      (writer instanceof Extended extended ? new Extended(extended.added(), kept) : kept)
+          .write(to, request);
+    } else if (writer instanceof FieldWriter fields) {
       fields.without(ignored).write(to, request);
+    } else if (writer instanceof Extended extended) {
+      new Extended(extended.added().without(ignored), extended.base()).write(to, request);
     } else {
       to.write(request); // gives the better reason, if the request has no stable content at all
-      throw new Refusal("is a " + request.getClass().getName() + ", which has no field to ignore");
+      throw new UnusableContentException(
+          "is a " + request.getClass().getName() + ", which has no field to ignore");
     }
-  }
-
-  private static List<Object> boxed(Object array) {
-    return new AbstractList<>() {
-      @Override
-      public Object get(int index) {
-        if (array instanceof int[] ints) {
-          return ints[index];
-        } else if (array instanceof long[] longs) {
-          return longs[index];
-        }
-        return array instanceof double[] doubles ? doubles[index] : Array.get(array, index);
-      }
-
-      @Override
-      public int size() {
-        return Array.getLength(array);
-      }
-    };
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.KeyStrategy;
 import io.github.repeatguard.RepeatGuarded;
+import io.github.repeatguard.internal.key.Content;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +54,7 @@ final class MethodKeys {
       content.add(framework.contentOf(parameters[i], arguments[i]));
     }
     try {
-      return Key.of(operation, signature, content);
+      return Key.of(operation, new Content.Signature(signature), content);
     } catch (IllegalArgumentException e) {
       String message = String.valueOf(e.getMessage());
       for (int i = 0; i < counted.length; i++) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Content that cannot be part of a key. It gathers its path while it unwinds, so content that is
  * fine pays nothing for paths or for finding cycles.
  */
-final class Refusal extends RuntimeException {
+final class UnusableContentException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private record Step(Object from, String name) {}
@@ -19,11 +19,15 @@ final class Refusal extends RuntimeException {
   private final transient Deque<Step> path = new ArrayDeque<>();
 
   /** Takes the rest of a sentence whose subject is the path. */
-  Refusal(String reason) {
-    super(reason, null, false, false);
+  UnusableContentException(String reason) {
+    this(reason, null);
   }
 
-  Refusal under(Object container, String name) {
+  UnusableContentException(String reason, @Nullable Throwable cause) {
+    super(reason, cause, false, false);
+  }
+
+  UnusableContentException under(Object container, String name) {
     path.addFirst(new Step(container, name));
     return this;
   }
@@ -39,6 +43,6 @@ final class Refusal extends RuntimeException {
       }
       where.append(step.name());
     }
-    return new IllegalArgumentException("Cannot make a key: " + where + " " + reason);
+    return new IllegalArgumentException("Cannot make a key: " + where + " " + reason, getCause());
   }
 }

@@ -1,10 +1,8 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.argument;
 
 import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.internal.method.Supertypes;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.net.URI;
@@ -15,15 +13,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedMethod;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.http.HttpEntity;
 import org.springframework.http.RequestEntity;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
-import org.springframework.util.function.SingletonSupplier;
 
 /** Says what counts in the key for each argument of one method. */
 public final class Arguments {
@@ -61,8 +56,6 @@ public final class Arguments {
   private static final String AUTHENTICATION = "org.springframework.security.core.Authentication";
   private static final String HEADER = "org.springframework.web.bind.annotation.RequestHeader";
   private static final Set<String> ENTITY = Set.of("org.springframework.http.HttpEntity");
-  private static final Set<String> TREE =
-      Set.of("com.fasterxml.jackson.databind.JsonNode", "tools.jackson.databind.JsonNode");
 
   /** A message's headers change when it is redelivered, so it counts by this part of it. */
   private static final Map<String, String> PAYLOAD_GETTERS =
@@ -76,40 +69,22 @@ public final class Arguments {
     CONTENT,
     LEFT_OUT,
     PRINCIPAL,
-    UPLOADS,
     ENTITY,
-    MESSAGE,
-    TREE
+    MESSAGE
   }
-
-  private static final ClassValue<Kind> BY_CLASS =
-      new ClassValue<>() {
-        @Override
-        protected Kind computeValue(Class<?> type) {
-          if (Supertypes.include(type, PLUMBING)) {
-            return Kind.LEFT_OUT;
-          } else if (Supertypes.include(type, ENTITY)) {
-            return Kind.ENTITY;
-          } else if (Supertypes.include(type, PAYLOAD_GETTERS.keySet())) {
-            return Kind.MESSAGE;
-          } else if (Supertypes.include(type, TREE)) {
-            return Kind.TREE;
-          }
-          return Uploads.mayBeIn(ResolvableType.forClass(type)) ? Kind.UPLOADS : Kind.CONTENT;
-        }
-      };
 
   private final AnnotatedMethod method;
   private final boolean isHandler;
   private final Map<Parameter, Kind> byParameter = new ConcurrentHashMap<>();
-  private final SingletonSupplier<Json> json;
+  private final Map<Class<?>, Kind> byClass = new ConcurrentHashMap<>();
 
-  public Arguments(Method method, boolean isHandler, ConfigurableListableBeanFactory beans) {
+  /** Takes a guarded method, and whether it answers web requests. */
+  public Arguments(Method method, boolean isHandler) {
     this.method = new AnnotatedMethod(method);
     this.isHandler = isHandler;
-    this.json = SingletonSupplier.of(() -> Json.of(beans));
   }
 
+  /** Returns what stands for an argument in the key, which is null for plumbing. */
   public @Nullable Object contentOf(Parameter parameter, @Nullable Object argument) {
     if (argument == null) {
       return null;
@@ -122,14 +97,16 @@ public final class Arguments {
   }
 
   private @Nullable Object contentOf(Kind declared, Object argument) {
-    return switch (declared == Kind.CONTENT ? BY_CLASS.get(argument.getClass()) : declared) {
+    Kind kind =
+        declared == Kind.CONTENT
+            ? byClass.computeIfAbsent(argument.getClass(), Arguments::kindOfClass)
+            : declared;
+    return switch (kind) {
       case CONTENT -> argument;
       case LEFT_OUT -> null;
       case PRINCIPAL -> ((Principal) argument).getName();
-      case UPLOADS -> Uploads.contentOf(argument);
       case ENTITY -> contentOfEntity(argument);
       case MESSAGE -> contentOf(Kind.CONTENT, payloadOf(argument));
-      case TREE -> contentOfTree(argument);
     };
   }
 
@@ -146,9 +123,16 @@ public final class Arguments {
       // Outside a handler it may be anybody's, and so is content.
       return isHandler ? Kind.LEFT_OUT : Kind.PRINCIPAL;
     }
-    return Uploads.mayBeIn(ResolvableType.forType(parameter.getParameterizedType()))
-        ? Kind.UPLOADS
-        : Kind.CONTENT;
+    return Kind.CONTENT;
+  }
+
+  private static Kind kindOfClass(Class<?> type) {
+    if (Supertypes.include(type, PLUMBING)) {
+      return Kind.LEFT_OUT;
+    } else if (Supertypes.include(type, ENTITY)) {
+      return Kind.ENTITY;
+    }
+    return Supertypes.include(type, PAYLOAD_GETTERS.keySet()) ? Kind.MESSAGE : Kind.CONTENT;
   }
 
   private List<@Nullable Object> contentOfEntity(Object entity) {
@@ -168,15 +152,5 @@ public final class Arguments {
             .orElseThrow();
     Method getter = ClassUtils.getMethod(type, requireNonNull(PAYLOAD_GETTERS.get(type.getName())));
     return requireNonNull(ReflectionUtils.invokeMethod(getter, message));
-  }
-
-  /** Either generation's tree writes itself as JSON, and either mapper reads that into maps. */
-  private Object contentOfTree(Object tree) {
-    Json mapper = json.get();
-    try {
-      return mapper == null ? tree.toString() : mapper.readExactly(tree.toString());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }
