@@ -7,6 +7,7 @@ import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.spi.UnreadableEntryException;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
@@ -40,6 +41,7 @@ final class Session {
     private final CuratorFramework client;
     private final List<ACL> acl;
     private final Set<String> knownFolders = ConcurrentHashMap.newKeySet();
+    private volatile boolean hasRights;
 
     Source(CuratorFramework client, List<ACL> acl) {
       this.client = client;
@@ -186,6 +188,38 @@ final class Session {
               + ". Create its parent, and grant this client's login all rights on it and below.");
     }
     return reply.orThrow().stat(0);
+  }
+
+  /**
+   * Makes sure once that this client may change and delete the nodes that it creates. With the
+   * right to create alone, it would win keys whose success it can never record.
+   */
+  void checkRights(Layout layout) throws Exception {
+    if (source.hasRights) {
+      return;
+    }
+    String path = layout.key("trial-" + UUID.randomUUID());
+    String child = path + "/mark";
+    ensureFolder(Layout.parentOf(path));
+    Reply reply =
+        await(
+            multi(
+                List.of(
+                    create(path, EMPTY),
+                    create(child, EMPTY),
+                    Op.check(child, -1),
+                    Op.setData(path, EMPTY, -1),
+                    Op.delete(child, -1),
+                    Op.delete(path, -1))));
+    if (reply.code() == Code.NONODE || reply.code() == Code.NOAUTH) {
+      forgetFolders();
+      throw new StoreException(
+          "cannot create, change and delete nodes below "
+              + layout.root()
+              + ", so a success could not be recorded. Create its parent, and grant this client's login all rights on it and below.");
+    }
+    reply.orThrow();
+    source.hasRights = true;
   }
 
   <T extends @Nullable Object> T await(Future<T> reply) throws Exception {

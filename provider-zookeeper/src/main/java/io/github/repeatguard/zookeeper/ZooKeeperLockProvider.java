@@ -86,6 +86,7 @@ public final class ZooKeeperLockProvider extends VersionedLockProvider<Version> 
   @Override
   protected void run(List<Step<Version>> steps, long deadline) throws Exception {
     Session session = sessions.open(deadline);
+    session.checkRights(layout);
     List<Step<Version>> reads = new ArrayList<>();
     List<Step<Version>> writes = new ArrayList<>();
     for (Step<Version> step : steps) {

@@ -19,8 +19,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.api.ACLProvider;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.ACL;
@@ -183,6 +185,34 @@ class ZooKeeperLockProviderTest {
     assertThatThrownBy(() -> tree.provider().acquire("key", A, HOUR))
         .isInstanceOf(StoreException.class)
         .hasMessageContaining("cannot create or write " + tree.root);
+  }
+
+  @Test
+  void aClientThatMayNotDeleteItsOwnNodesRunsNoAction() {
+    List<ACL> noDelete =
+        Arrays.asList(
+            new ACL(ZooDefs.Perms.ALL & ~ZooDefs.Perms.DELETE, ZooDefs.Ids.ANYONE_ID_UNSAFE));
+    ACLProvider acls =
+        new ACLProvider() {
+          @Override
+          public List<ACL> getDefaultAcl() {
+            return noDelete;
+          }
+
+          @Override
+          public List<ACL> getAclForPath(String path) {
+            return noDelete;
+          }
+        };
+    AtomicInteger runs = new AtomicInteger();
+    try (CuratorFramework client = Tree.started(Tree.builder().aclProvider(acls));
+        LockProvider provider = ZooKeeperLockProvider.of(client, tree.root);
+        RepeatGuard guard = RepeatGuard.of(provider)) {
+      assertThatThrownBy(guard::ping).hasMessageContaining("a success could not be recorded");
+      assertThatThrownBy(() -> guard.tryRun(Key.id("order", 1), runs::incrementAndGet))
+          .isInstanceOf(StoreException.class);
+      assertThat(runs).hasValue(0);
+    }
   }
 
   @Test
