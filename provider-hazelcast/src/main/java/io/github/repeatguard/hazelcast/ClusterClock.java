@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  * to itself. A client's {@code getClusterTime()} is its own clock, and entries keep whole seconds.
  *
  * <p>The echo shares its thread with the application's listeners, and one of those may be the very
- * caller. So a late echo is not waited for, and serves a later call instead.
+ * caller. So a late echo is not waited for, and serves a later call instead. Nor is a silent
+ * member, which would hold up the keys of all the others: for a minute, its last answer tells the
+ * time.
  */
 final class ClusterClock {
   /** Clients that share a topic hear each other, and a topic of one's own would outlive a crash. */
@@ -71,8 +73,11 @@ final class ClusterClock {
   long millis(long deadline) throws ExecutionException, InterruptedException, TimeoutException {
     long start = System.nanoTime();
     while (true) {
-      Probe probe = probe(deadline);
+      Probe known = lastHeard;
+      long patience = known == null ? MAX_AGE_MILLIS : PATIENCE_MILLIS + 4 * known.roundTripMillis;
+      long now = System.nanoTime();
       try {
+        Probe probe = probe(now + Math.min(deadline - now, MILLISECONDS.toNanos(patience)));
         return probe.stamp.get(PATIENCE_MILLIS, MILLISECONDS);
       } catch (TimeoutException late) {
         Probe earlier = lastHeard;
@@ -94,8 +99,21 @@ final class ClusterClock {
     UUID id = UUID.randomUUID();
     Probe probe = new Probe();
     unheard.put(id, probe);
-    topic.publishAsync(id).toCompletableFuture().get(deadline - System.nanoTime(), NANOSECONDS);
-    probe.roundTripMillis = probe.ageMillis() + 1;
+    CompletableFuture<Void> measured = new CompletableFuture<>();
+    var unused =
+        topic
+            .publishAsync(id)
+            .whenCompleteAsync(
+                (nothing, failure) -> {
+                  if (failure == null) {
+                    probe.roundTripMillis = probe.ageMillis() + 1;
+                    measured.complete(null);
+                  } else {
+                    measured.completeExceptionally(failure);
+                  }
+                },
+                Runnable::run);
+    measured.get(deadline - System.nanoTime(), NANOSECONDS);
     return probe;
   }
 

@@ -1,9 +1,6 @@
 package io.github.repeatguard.hazelcast;
 
-import com.hazelcast.client.impl.clientside.HazelcastClientProxy;
 import com.hazelcast.core.HazelcastInstance;
-import com.hazelcast.instance.impl.HazelcastInstanceImpl;
-import com.hazelcast.instance.impl.HazelcastInstanceProxy;
 import com.hazelcast.internal.serialization.Data;
 import io.github.repeatguard.hazelcast.Wire.Reply;
 import io.github.repeatguard.spi.Step;
@@ -24,35 +21,29 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
 
   private static final Limits LIMITS = new Limits(16, 256, true);
 
-  private final HazelcastInstance hazelcast;
   private final String map;
-  private final boolean owned;
-  private final Wire wire;
-  private final Records records;
-  private final MapSetUp setUp;
+  private final boolean acceptUnsafeMap;
+  private final @Nullable OwnedClient owned;
   private final Sweeper sweeper = new Sweeper();
+
+  /** Replaced, under the lock of this, when an owned client has started again. */
+  private volatile MapSetUp latest;
 
   HazelcastLockProvider(
       String store,
       HazelcastInstance hazelcast,
       String map,
       boolean acceptUnsafeMap,
-      boolean owned) {
+      @Nullable OwnedClient owned) {
     super(store, LIMITS);
-    this.hazelcast = hazelcast;
     this.map = map;
+    this.acceptUnsafeMap = acceptUnsafeMap;
     this.owned = owned;
-    this.wire = wireOf(hazelcast, map);
-    String refusal = acceptUnsafeMap ? null : wire.localSettings().refusal(map).orElse(null);
-    if (refusal != null) {
-      throw new IllegalStateException(refusal);
-    }
-    this.records = new Records(wire.serialization());
-    this.setUp = new MapSetUp(hazelcast, map, wire, acceptUnsafeMap);
-    setUp.begin(deadline());
+    latest = new MapSetUp(hazelcast, map, acceptUnsafeMap);
+    latest.begin(deadline());
     sweepEvery(Sweeper.PAUSE, this::sweep);
-    if (owned) {
-      sweepEvery(Duration.ofMillis(200), () -> OwnedClient.endWithApplication(hazelcast));
+    if (owned != null) {
+      sweepEvery(Duration.ofMillis(200), owned::endWithApplication);
     }
   }
 
@@ -85,15 +76,17 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
       throw new IllegalArgumentException("The name of the map must not be blank.");
     }
     return new HazelcastLockProvider(
-        "Hazelcast map '" + map + "'", hazelcast, map, acceptUnsafeMap, /* owned= */ false);
+        "Hazelcast map '" + map + "'", hazelcast, map, acceptUnsafeMap, /* owned= */ null);
   }
 
   @Override
   protected void run(List<Step<Data>> steps, long deadline) throws Exception {
+    MapSetUp setUp = setUp();
     setUp.await(deadline);
     long now = System.nanoTime();
     long replyBy = now + Math.min(deadline - now, Wire.REPLY_NANOS);
-    List<Report> reports = steps.stream().map(this::start).toList();
+    List<Report> reports =
+        steps.stream().map(step -> start(step, setUp.wire, setUp.records)).toList();
     // The last reply tends to come last, so waiting for it first parks this thread least often.
     for (int i = steps.size() - 1; i >= 0; i--) {
       try {
@@ -108,7 +101,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
 
   @Override
   protected long serverMillis(long deadline) throws Exception {
-    return setUp.await(deadline).millis(deadline);
+    return setUp().await(deadline).millis(deadline);
   }
 
   @Override
@@ -118,10 +111,26 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
 
   @Override
   protected void closeClient() {
-    if (owned) {
-      hazelcast.getLifecycleService().terminate();
+    if (owned != null) {
+      owned.close();
     }
-    setUp.close();
+    latest.close();
+  }
+
+  private MapSetUp setUp() {
+    MapSetUp known = latest;
+    return owned == null || owned.get() == known.hazelcast ? known : setUpAgain(owned);
+  }
+
+  private synchronized MapSetUp setUpAgain(OwnedClient client) {
+    HazelcastInstance hazelcast = client.get();
+    MapSetUp known = latest;
+    if (hazelcast != known.hazelcast) {
+      known.close();
+      known = new MapSetUp(hazelcast, map, acceptUnsafeMap);
+      latest = known;
+    }
+    return known;
   }
 
   /** Waits for a step's reply, and reports it to the step. */
@@ -129,7 +138,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
     void await(long deadline) throws ExecutionException, InterruptedException, TimeoutException;
   }
 
-  private Report start(Step<Data> step) {
+  private static Report start(Step<Data> step, Wire wire, Records records) {
     Data key = records.key(step.key());
     return switch (step.kind()) {
       case READ -> {
@@ -166,25 +175,13 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
 
   private void sweep() {
     try {
+      MapSetUp setUp = setUp();
       long now = setUp.renew(deadline()).millis(deadline());
-      sweeper.sweep(hazelcast.getMap(map), now);
+      sweeper.sweep(setUp.hazelcast.getMap(map), now);
     } catch (InterruptedException closed) {
       Thread.currentThread().interrupt();
     } catch (Exception e) {
       throw new StoreException(e.toString(), e);
     }
-  }
-
-  static Wire wireOf(HazelcastInstance hazelcast, String map) {
-    if (hazelcast instanceof HazelcastClientProxy client) {
-      return new ClientWire(client, map);
-    } else if (hazelcast instanceof HazelcastInstanceProxy member) {
-      return new MemberWire(member.getOriginal(), map);
-    } else if (hazelcast instanceof HazelcastInstanceImpl member) {
-      return new MemberWire(member, map);
-    }
-    throw new IllegalArgumentException(
-        "Pass the instance that Hazelcast or HazelcastClient created, not a wrapper such as "
-            + hazelcast.getClass().getName());
   }
 }

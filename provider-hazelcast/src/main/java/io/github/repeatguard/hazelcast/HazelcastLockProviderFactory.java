@@ -1,6 +1,5 @@
 package io.github.repeatguard.hazelcast;
 
-import com.hazelcast.core.HazelcastInstance;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.LockProviderFactory;
 import io.github.repeatguard.spi.StoreUrl;
@@ -44,8 +43,7 @@ public final class HazelcastLockProviderFactory implements LockProviderFactory {
           case "single" -> true;
           default -> throw url.invalid("the option routing must be all or single");
         };
-    HazelcastInstance client = OwnedClient.start(url, singleMember);
-    return new HazelcastLockProvider(
-        url.toString(), client, map, acceptUnsafeMap, /* owned= */ true);
+    OwnedClient client = new OwnedClient(url, singleMember);
+    return new HazelcastLockProvider(url.toString(), client.get(), map, acceptUnsafeMap, client);
   }
 }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.hazelcast.client.HazelcastClientOfflineException;
 import com.hazelcast.core.HazelcastInstance;
 import io.github.repeatguard.spi.StoreException;
+import java.lang.System.Logger.Level;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -21,9 +22,10 @@ import org.jspecify.annotations.Nullable;
 final class MapSetUp {
   private static final long OFFLINE_PAUSE_MILLIS = 20;
 
-  private final HazelcastInstance hazelcast;
+  final HazelcastInstance hazelcast;
+  final Wire wire;
+  final Records records;
   private final String map;
-  private final Wire wire;
   private final boolean acceptUnsafeMap;
   private final ExecutorService thread = Executors.newSingleThreadExecutor(MapSetUp::daemon);
 
@@ -35,11 +37,17 @@ final class MapSetUp {
   /** Only {@link #thread} touches it. */
   private @Nullable ClusterClock clock;
 
-  MapSetUp(HazelcastInstance hazelcast, String map, Wire wire, boolean acceptUnsafeMap) {
+  /** Throws {@link IllegalStateException} if the instance's own settings for the map are unsafe. */
+  MapSetUp(HazelcastInstance hazelcast, String map, boolean acceptUnsafeMap) {
     this.hazelcast = hazelcast;
     this.map = map;
-    this.wire = wire;
     this.acceptUnsafeMap = acceptUnsafeMap;
+    wire = Wire.of(hazelcast, map);
+    records = new Records(wire.serialization());
+    String refusal = acceptUnsafeMap ? null : wire.localSettings().refusal(map).orElse(null);
+    if (refusal != null) {
+      throw new IllegalStateException(refusal);
+    }
   }
 
   /** Starts the set-up. If that fails, the first caller tries again and learns why. */
@@ -101,12 +109,27 @@ final class MapSetUp {
       checkSettings(deadline);
     }
     if (ready == null) {
-      new Records(wire.serialization()).publishSchema();
+      records.publishSchema();
       Records.index(hazelcast.getMap(map));
       clock.probe(deadline); // The first caller may be a listener that holds up its own echo.
       ready = clock;
+      warnOfLoneMember();
     }
     return clock;
+  }
+
+  /** It is not refused: every cluster starts with one member, and one of two must serve alone. */
+  private void warnOfLoneMember() {
+    if (hazelcast.getCluster().getMembers().stream()
+            .filter(member -> !member.isLiteMember())
+            .count()
+        == 1) {
+      System.getLogger("io.github.repeatguard")
+          .log(
+              Level.WARNING,
+              "The Hazelcast cluster has one member. Until a second joins, the map ''{0}'' has no backup, and repeats can run after that member ends.",
+              map);
+    }
   }
 
   private void checkSettings(long deadline) throws Exception {

@@ -4,18 +4,88 @@ import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.client.config.ClientNetworkConfig;
 import com.hazelcast.core.HazelcastInstance;
+import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.spi.StoreUrl;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
-/** The client of a provider that was built from a URL. */
+/**
+ * The client of a provider that was built from a URL.
+ *
+ * <p>Hazelcast turns off the daemon flag of its threads, and has no setting for that. So the client
+ * is ended once nothing else keeps the JVM alive, and a shutdown hook that needs one gets a new
+ * one.
+ */
 final class OwnedClient {
   /** Hazelcast puts a client's name into the names of its threads. */
   private static final String NAME = "repeatguard-hazelcast-";
 
-  private OwnedClient() {}
+  /** How long a call waits for the JVM to start its hooks, before it takes the JVM to live on. */
+  private static final long EXIT_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  private final StoreUrl url;
+  private final boolean singleMember;
+
+  /** Null while it is ended. Written under the lock of this. */
+  private volatile @Nullable HazelcastInstance client;
+
+  /** Guarded by this. */
+  private boolean closed;
+
+  OwnedClient(StoreUrl url, boolean singleMember) {
+    this.url = url;
+    this.singleMember = singleMember;
+    client = start();
+  }
+
+  HazelcastInstance get() {
+    HazelcastInstance running = client;
+    return running != null ? running : startAgain();
+  }
+
+  synchronized void close() {
+    closed = true;
+    end();
+  }
+
+  /** A client that started before the hooks do would keep the JVM from ever getting to them. */
+  private HazelcastInstance startAgain() {
+    long start = System.nanoTime();
+    while (client == null && !isShuttingDown() && System.nanoTime() - start < EXIT_NANOS) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+    }
+    synchronized (this) {
+      if (closed) {
+        throw new StoreException("the provider is closed");
+      }
+      HazelcastInstance running = client != null ? client : start();
+      client = running;
+      return running;
+    }
+  }
+
+  private synchronized void end() {
+    HazelcastInstance running = client;
+    client = null;
+    if (running != null) {
+      running.getLifecycleService().terminate();
+    }
+  }
+
+  /** The JVM shows this in no other way than by refusing changes to its hooks. */
+  private static boolean isShuttingDown() {
+    try {
+      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+      return false;
+    } catch (IllegalStateException shuttingDown) {
+      return true;
+    }
+  }
 
   /** Returns before the client has connected. It goes on trying, and reconnecting, until closed. */
-  static HazelcastInstance start(StoreUrl url, boolean singleMember) {
+  private HazelcastInstance start() {
     ClientConfig config =
         new ClientConfig()
             .setInstanceName(NAME + UUID.randomUUID())
@@ -55,11 +125,8 @@ final class OwnedClient {
     config.setProperty("hazelcast.client.internal.skip.member.list.during.reconnection", "true");
   }
 
-  /**
-   * Waits for a thread of the application to end, or ends the client if only its like keep the JVM
-   * alive. Hazelcast turns off the daemon flag of its threads, and has no setting for that.
-   */
-  static void endWithApplication(HazelcastInstance client) {
+  /** Waits for a thread of the application to end. If none is left, ends the client. */
+  void endWithApplication() {
     boolean mainHasReturned = false;
     for (Thread thread : Thread.getAllStackTraces().keySet()) {
       if (thread.getName().startsWith("DestroyJavaVM")) {
@@ -73,8 +140,8 @@ final class OwnedClient {
         return;
       }
     }
-    if (mainHasReturned) {
-      client.getLifecycleService().terminate();
+    if (mainHasReturned && !isShuttingDown()) {
+      end();
     }
   }
 }

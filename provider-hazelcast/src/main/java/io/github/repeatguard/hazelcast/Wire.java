@@ -1,5 +1,9 @@
 package io.github.repeatguard.hazelcast;
 
+import com.hazelcast.client.impl.clientside.HazelcastClientProxy;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.instance.impl.HazelcastInstanceImpl;
+import com.hazelcast.instance.impl.HazelcastInstanceProxy;
 import com.hazelcast.internal.serialization.Data;
 import com.hazelcast.internal.serialization.SerializationService;
 import java.util.List;
@@ -43,6 +47,19 @@ interface Wire {
         return decode.apply(answer);
       };
     }
+  }
+
+  static Wire of(HazelcastInstance hazelcast, String map) {
+    if (hazelcast instanceof HazelcastClientProxy client) {
+      return new ClientWire(client, map);
+    } else if (hazelcast instanceof HazelcastInstanceProxy member) {
+      return new MemberWire(member.getOriginal(), map);
+    } else if (hazelcast instanceof HazelcastInstanceImpl member) {
+      return new MemberWire(member, map);
+    }
+    throw new IllegalArgumentException(
+        "Pass the instance that Hazelcast or HazelcastClient created, not a wrapper such as "
+            + hazelcast.getClass().getName());
   }
 
   SerializationService serialization();

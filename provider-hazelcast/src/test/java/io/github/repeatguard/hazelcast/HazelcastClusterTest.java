@@ -120,7 +120,7 @@ class HazelcastClusterTest {
               .filter(candidate -> owns(member, candidate))
               .findFirst()
               .orElseThrow();
-      Wire wire = HazelcastLockProvider.wireOf(member, "repeatguard");
+      Wire wire = Wire.of(member, "repeatguard");
       Data data = wire.serialization().toData(key);
 
       backup.pause();

@@ -13,7 +13,9 @@ import com.hazelcast.map.LocalMapStats;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecordBuilder;
 import com.hazelcast.spi.impl.SerializationServiceSupport;
+import io.github.repeatguard.Claim;
 import io.github.repeatguard.Key;
+import io.github.repeatguard.Outcome;
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.LockProvider;
@@ -216,6 +218,36 @@ class HazelcastLockProviderTest {
       assertThat(child.awaitExit(Duration.ofSeconds(60))).isZero();
     }
     assertThat(provider("exit").read("key")).contains(B);
+  }
+
+  @Test
+  void aShutdownHookRecordsASuccessAfterMainHasReturned() {
+    try (ChildJvm child = ChildJvm.start(ClosesInAHook.class, Clusters.url(port) + "?map=hook")) {
+      assertThat(child.remainingLines(Duration.ofSeconds(60)))
+          .as(child::errors)
+          .containsExactly("confirmed true");
+    }
+    try (RepeatGuard guard = RepeatGuard.of(provider("hook"))) {
+      assertThat(guard.tryRun(Key.id("order", 1), () -> "again"))
+          .isInstanceOf(Outcome.AlreadyDone.class);
+    }
+  }
+
+  static final class ClosesInAHook {
+    private ClosesInAHook() {}
+
+    public static void main(String[] arguments) {
+      RepeatGuard guard = RepeatGuard.create(arguments[0]);
+      Claim<Void> claim = (Claim<Void>) guard.tryAcquire(Key.id("order", 1));
+      Runtime.getRuntime()
+          .addShutdownHook(
+              new Thread(
+                  () -> {
+                    try (guard) {
+                      System.out.println("confirmed " + claim.complete().confirmed());
+                    }
+                  }));
+    }
   }
 
   static final class NeverCloses {
