@@ -8,11 +8,10 @@ import io.github.repeatguard.internal.redis.SinglePrimary;
 import io.github.repeatguard.internal.redis.Topology;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.commons.pool2.impl.GenericObjectPool;
+import redis.clients.jedis.Connection;
 import redis.clients.jedis.ConnectionPool;
 import redis.clients.jedis.Protocol;
-import redis.clients.jedis.RedisClient;
-import redis.clients.jedis.RedisClusterClient;
-import redis.clients.jedis.RedisSentinelClient;
 import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.util.JedisClusterCRC16;
@@ -26,30 +25,40 @@ record BorrowedJedis(Topology topology, int connections) {
   private static final String NAME = "the primary";
   private static final int DEFAULT_POOL_SIZE = 8;
 
-  @SuppressWarnings("deprecation") // JedisCluster is deprecated, but it is a UnifiedJedis
+  @SuppressWarnings("unchecked") // these methods give the same types in every version
   static BorrowedJedis of(UnifiedJedis client) {
-    if (client instanceof RedisClusterClient cluster) {
-      return cluster(client, cluster::getClusterNodes);
-    }
-    if (client instanceof redis.clients.jedis.JedisCluster cluster) {
-      return cluster(client, cluster::getClusterNodes);
+    Supplier<Object> nodes = JedisVersions.method(client, "getClusterNodes").orElse(null);
+    Supplier<Object> pool = JedisVersions.method(client, "getPool").orElse(null);
+    Supplier<Object> primaries =
+        JedisVersions.method(client, "getPrimaryNodesConnectionMap").orElse(null);
+    if (nodes != null) {
+      return cluster(client, () -> (Map<String, ConnectionPool>) nodes.get());
     }
     try {
-      if (client instanceof RedisClient standalone) {
-        return single(standalone::getPool);
+      if (pool != null) {
+        return single(() -> (GenericObjectPool<Connection>) pool.get());
       }
-      if (client instanceof RedisSentinelClient sentinel) {
-        return single(() -> sentinel.getPrimaryNodesConnectionMap().values().iterator().next());
+      if (primaries != null) {
+        return single(
+            () ->
+                ((Map<?, GenericObjectPool<Connection>>) primaries.get())
+                    .values()
+                    .iterator()
+                    .next());
       }
     } catch (ClassCastException ownConnectionProvider) {
       // Jedis has no way to ask whether a client has a pool.
     }
-    Node node = new Node(NAME, new PipelineLoans(client));
+    Node node =
+        new Node(NAME, new PipelineLoans(JedisVersions.method(client, "pipelined").orElseThrow()));
     return new BorrowedJedis(SinglePrimary.fixed(node, true), DEFAULT_POOL_SIZE);
   }
 
-  private static BorrowedJedis single(
-      Supplier<redis.clients.jedis.util.Pool<redis.clients.jedis.Connection>> current) {
+  static boolean usesSentinel(UnifiedJedis client) {
+    return JedisVersions.method(client, "getCurrentMaster").isPresent();
+  }
+
+  private static BorrowedJedis single(Supplier<GenericObjectPool<Connection>> current) {
     int size = current.get().getMaxTotal();
     return new BorrowedJedis(
         new SinglePrimary<>(

@@ -93,7 +93,7 @@ final class JedisPoolLoans implements Pool {
     Lent(GenericObjectPool<Connection> pool, Connection connection) {
       this.pool = pool;
       this.connection = connection;
-      wire = new JedisWire(connection, connection::forceDisconnect);
+      wire = new JedisWire(connection, () -> JedisVersions.forceDisconnect(connection));
       ownTimeout = connection.getSoTimeout();
       connection.setSoTimeout(Wire.REPLY_MILLIS);
     }

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManagerFactory;
@@ -75,7 +76,7 @@ final class JedisWire implements Wire {
         new DefaultJedisSocketFactory(
             new HostAndPort(address.host(), address.port()), config(login));
     // A TLS socket shows no bytes until it is read, and on one processor polling stops the server.
-    boolean polls = !login.tls() && Runtime.getRuntime().availableProcessors() > 1;
+    boolean polls = login.tls() == null && Runtime.getRuntime().availableProcessors() > 1;
     Polling polling = polls ? new Polling(System::nanoTime) : null;
     return () -> open(sockets.createSocket(), login, polling);
   }
@@ -200,25 +201,45 @@ final class JedisWire implements Wire {
 
   @SuppressWarnings("deprecation") // its successor, SslOptions, takes no trust manager
   private static JedisClientConfig config(Login login) {
-    // Jedis 6 checks the host name only when it is told to.
-    SSLParameters checkHost = new SSLParameters();
-    checkHost.setEndpointIdentificationAlgorithm("HTTPS");
     DefaultJedisClientConfig.Builder config =
         DefaultJedisClientConfig.builder()
             .connectionTimeoutMillis(CONNECT_MILLIS)
-            .socketTimeoutMillis(REPLY_MILLIS)
-            .ssl(login.tls())
-            .sslParameters(checkHost);
-    TrustManagerFactory trust = login.trust();
-    if (trust != null) {
-      try {
-        SSLContext context = SSLContext.getInstance("TLS");
-        context.init(null, trust.getTrustManagers(), null);
-        config.sslSocketFactory(context.getSocketFactory());
-      } catch (GeneralSecurityException e) {
-        throw new IllegalStateException("This JVM cannot set up TLS", e);
-      }
+            .socketTimeoutMillis(REPLY_MILLIS);
+    Login.Tls tls = login.tls();
+    if (tls == null) {
+      return config.build();
     }
-    return config.build();
+    SSLParameters parameters = new SSLParameters();
+    // Jedis 6 checks the host name only when it is told to.
+    parameters.setEndpointIdentificationAlgorithm("HTTPS");
+    if (!tls.protocols().isEmpty()) {
+      parameters.setProtocols(tls.protocols().toArray(String[]::new));
+    }
+    if (!tls.ciphers().isEmpty()) {
+      parameters.setCipherSuites(tls.ciphers().toArray(String[]::new));
+    }
+    return config
+        .ssl(true)
+        .sslParameters(parameters)
+        .sslSocketFactory(context(tls).getSocketFactory())
+        .build();
+  }
+
+  private static SSLContext context(Login.Tls tls) {
+    KeyManagerFactory keys = tls.keys();
+    TrustManagerFactory trust = tls.trust();
+    try {
+      if (keys == null && trust == null) {
+        return SSLContext.getDefault();
+      }
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(
+          keys == null ? null : keys.getKeyManagers(),
+          trust == null ? null : trust.getTrustManagers(),
+          null);
+      return context;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("This JVM cannot set up TLS", e);
+    }
   }
 }

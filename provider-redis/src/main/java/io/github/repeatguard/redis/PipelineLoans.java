@@ -6,20 +6,20 @@ import io.github.repeatguard.internal.redis.Wire;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.AbstractPipeline;
 import redis.clients.jedis.Response;
-import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /**
  * Lends the pipelines of a client whose pool is out of reach, such as one with its own provider.
  */
-record PipelineLoans(UnifiedJedis client) implements Pool {
+record PipelineLoans(Supplier<Object> pipelined) implements Pool {
   @Override
   public Loan borrow(String key) {
-    return new PipelineWire(client.pipelined());
+    return new PipelineWire((AbstractPipeline) pipelined.get());
   }
 
   private static final class PipelineWire implements Loan, Wire {

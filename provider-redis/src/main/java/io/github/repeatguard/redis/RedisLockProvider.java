@@ -3,8 +3,8 @@ package io.github.repeatguard.redis;
 import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.internal.redis.RedisProvider;
-import io.github.repeatguard.internal.redis.RedisUrl;
 import io.github.repeatguard.internal.redis.Requirements;
+import io.github.repeatguard.internal.redis.Servers;
 import io.github.repeatguard.internal.redis.Topology;
 import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.util.JedisClusterCRC16;
@@ -30,13 +30,20 @@ public final class RedisLockProvider extends RedisProvider {
    * @throws IllegalStateException if a server answers and is unfit, such as one that evicts
    */
   public static RedisLockProvider of(UnifiedJedis client, RedisOptions options) {
-    BorrowedJedis borrowed = BorrowedJedis.of(requireNonNull(client, "client"));
-    return new RedisLockProvider(
-        "Redis", borrowed.topology(), borrowed.connections(), options.requirements);
+    return borrow(requireNonNull(client, "client"), options.requirements);
   }
 
-  static RedisLockProvider open(RedisUrl url) {
-    Topology topology = url.topology(JedisWire::opener, JedisClusterCRC16::getSlot);
-    return new RedisLockProvider(url.toString(), topology, MAX_CONNECTIONS, url.requirements());
+  static RedisLockProvider borrow(UnifiedJedis client, Requirements requirements) {
+    BorrowedJedis borrowed = BorrowedJedis.of(client);
+    return new RedisLockProvider(
+        "Redis",
+        borrowed.topology(),
+        borrowed.connections(),
+        requirements.underSentinel(BorrowedJedis.usesSentinel(client)));
+  }
+
+  static RedisLockProvider open(Servers servers, Requirements requirements) {
+    Topology topology = servers.topology(JedisWire::opener, JedisClusterCRC16::getSlot);
+    return new RedisLockProvider(servers.name(), topology, MAX_CONNECTIONS, requirements);
   }
 }

@@ -1,11 +1,13 @@
 package io.github.repeatguard.redis;
 
-import io.github.repeatguard.internal.redis.RedisUrl;
+import io.github.repeatguard.internal.redis.RedisFactory;
+import io.github.repeatguard.internal.redis.Requirements;
+import io.github.repeatguard.internal.redis.Servers;
 import io.github.repeatguard.spi.LockProvider;
-import io.github.repeatguard.spi.LockProviderFactory;
+import redis.clients.jedis.UnifiedJedis;
 
 /** Builds a {@link RedisLockProvider} for a Redis URL. Its name is {@code redis}. */
-public final class RedisLockProviderFactory implements LockProviderFactory {
+public final class RedisLockProviderFactory extends RedisFactory {
   /** Called by {@link java.util.ServiceLoader}. */
   public RedisLockProviderFactory() {}
 
@@ -15,12 +17,12 @@ public final class RedisLockProviderFactory implements LockProviderFactory {
   }
 
   @Override
-  public boolean accepts(String url) {
-    return RedisUrl.accepts(url);
+  public LockProvider borrow(Object client, Requirements requirements) {
+    return RedisLockProvider.borrow((UnifiedJedis) client, requirements);
   }
 
   @Override
-  public LockProvider create(String url) {
-    return RedisLockProvider.open(new RedisUrl(url));
+  protected LockProvider open(Servers servers, Requirements requirements) {
+    return RedisLockProvider.open(servers, requirements);
   }
 }

@@ -5,8 +5,6 @@ import io.github.repeatguard.internal.redis.Login;
 import io.github.repeatguard.internal.redis.OwnPool;
 import io.github.repeatguard.internal.redis.Wire;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.resolver.DefaultAddressResolverGroup;
 import io.netty.util.HashedWheelTimer;
 import io.netty.util.Timer;
@@ -25,9 +23,10 @@ import org.redisson.misc.RedisURI;
  */
 final class OwnRedisson {
   /** Batches leave so little to do that a second thread would cost more than it saves. */
+  @SuppressWarnings("deprecation") // its successor is not in Netty 4.1, which Spring Boot 3 picks
   private final EventLoopGroup loop =
-      new MultiThreadIoEventLoopGroup(
-          1, new DefaultThreadFactory("repeatguard-redisson", true), NioIoHandler.newFactory());
+      new io.netty.channel.nio.NioEventLoopGroup(
+          1, new DefaultThreadFactory("repeatguard-redisson", true));
 
   private final Timer timer =
       new HashedWheelTimer(new DefaultThreadFactory("repeatguard-redisson-timer", true));
@@ -47,22 +46,33 @@ final class OwnRedisson {
     if (resolved.isUnresolved()) {
       throw new UnknownHostException("the host name is unknown");
     }
-    return new RedisClientConfig()
-        .setAddress(
-            resolved,
-            new RedisURI(login.tls() ? "rediss" : "redis", address.host(), address.port()))
-        .setGroup(loop)
-        .setExecutor(loop)
-        .setTimer(timer)
-        .setResolverGroup(DefaultAddressResolverGroup.INSTANCE)
-        .setConnectTimeout(Wire.CONNECT_MILLIS)
-        .setCommandTimeout(Wire.REPLY_MILLIS)
-        .setPingConnectionInterval(0)
-        .setTcpNoDelay(true)
-        .setUsername(login.user())
-        .setPassword(login.password())
-        .setDatabase(login.database())
-        .setSslVerificationMode(SslVerificationMode.STRICT)
-        .setSslTrustManagerFactory(login.trust());
+    Login.Tls tls = login.tls();
+    RedisClientConfig config =
+        new RedisClientConfig()
+            .setAddress(
+                resolved,
+                new RedisURI(tls != null ? "rediss" : "redis", address.host(), address.port()))
+            .setGroup(loop)
+            .setExecutor(loop)
+            .setTimer(timer)
+            .setResolverGroup(DefaultAddressResolverGroup.INSTANCE)
+            .setConnectTimeout(Wire.CONNECT_MILLIS)
+            .setCommandTimeout(Wire.REPLY_MILLIS)
+            .setPingConnectionInterval(0)
+            .setTcpNoDelay(true)
+            .setUsername(login.user())
+            .setPassword(login.password())
+            .setDatabase(login.database())
+            .setSslVerificationMode(SslVerificationMode.STRICT);
+    if (tls != null) {
+      config.setSslTrustManagerFactory(tls.trust()).setSslKeyManagerFactory(tls.keys());
+      if (!tls.protocols().isEmpty()) {
+        config.setSslProtocols(tls.protocols().toArray(String[]::new));
+      }
+      if (!tls.ciphers().isEmpty()) {
+        config.setSslCiphers(tls.ciphers().toArray(String[]::new));
+      }
+    }
+    return config;
   }
 }

@@ -10,7 +10,10 @@ public final class RedisOptions {
     this.requirements = requirements;
   }
 
-  /** Confirms writes on one replica where the primary has any, and refuses a server that evicts. */
+  /**
+   * Confirms writes on one replica where the primary has any, and refuses a server that evicts or
+   * that would forget its entries in a crash.
+   */
   public static RedisOptions defaults() {
     return new RedisOptions(Requirements.DEFAULTS);
   }
@@ -28,5 +31,12 @@ public final class RedisOptions {
   /** Accepts a server that evicts keys when it is full, and so may let a repeat run. */
   public RedisOptions withEvictionAccepted(boolean accepted) {
     return new RedisOptions(requirements.withEvictionAccepted(accepted));
+  }
+
+  /**
+   * Accepts a server with no append-only file and no replica, after whose crash repeats can run.
+   */
+  public RedisOptions withLossAccepted(boolean accepted) {
+    return new RedisOptions(requirements.withLossAccepted(accepted));
   }
 }

@@ -3,8 +3,8 @@ package io.github.repeatguard.redisson;
 import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.internal.redis.RedisProvider;
-import io.github.repeatguard.internal.redis.RedisUrl;
 import io.github.repeatguard.internal.redis.Requirements;
+import io.github.repeatguard.internal.redis.Servers;
 import io.github.repeatguard.internal.redis.Topology;
 import org.redisson.api.RedissonClient;
 
@@ -31,13 +31,21 @@ public final class RedissonLockProvider extends RedisProvider {
    * @throws IllegalStateException if a server answers and is unfit, such as one that evicts
    */
   public static RedissonLockProvider of(RedissonClient client, RedisOptions options) {
-    Topology topology = BorrowedRedisson.topology(requireNonNull(client, "client"));
-    return new RedissonLockProvider("Redis", topology, options.requirements, () -> {});
+    return borrow(requireNonNull(client, "client"), options.requirements);
   }
 
-  static RedissonLockProvider open(RedisUrl url) {
+  static RedissonLockProvider borrow(RedissonClient client, Requirements requirements) {
+    Topology topology = BorrowedRedisson.topology(client);
+    return new RedissonLockProvider(
+        "Redis",
+        topology,
+        requirements.underSentinel(client.getConfig().isSentinelConfig()),
+        () -> {});
+  }
+
+  static RedissonLockProvider open(Servers servers, Requirements requirements) {
     OwnRedisson client = new OwnRedisson();
-    Topology topology = url.topology(client::opener, RedissonWire::slotOf);
-    return new RedissonLockProvider(url.toString(), topology, url.requirements(), client::close);
+    Topology topology = servers.topology(client::opener, RedissonWire::slotOf);
+    return new RedissonLockProvider(servers.name(), topology, requirements, client::close);
   }
 }

@@ -1,11 +1,13 @@
 package io.github.repeatguard.redisson;
 
-import io.github.repeatguard.internal.redis.RedisUrl;
+import io.github.repeatguard.internal.redis.RedisFactory;
+import io.github.repeatguard.internal.redis.Requirements;
+import io.github.repeatguard.internal.redis.Servers;
 import io.github.repeatguard.spi.LockProvider;
-import io.github.repeatguard.spi.LockProviderFactory;
+import org.redisson.api.RedissonClient;
 
 /** Builds a {@link RedissonLockProvider} for a Redis URL. Its name is {@code redisson}. */
-public final class RedissonLockProviderFactory implements LockProviderFactory {
+public final class RedissonLockProviderFactory extends RedisFactory {
   /** Called by {@link java.util.ServiceLoader}. */
   public RedissonLockProviderFactory() {}
 
@@ -15,12 +17,12 @@ public final class RedissonLockProviderFactory implements LockProviderFactory {
   }
 
   @Override
-  public boolean accepts(String url) {
-    return RedisUrl.accepts(url);
+  public LockProvider borrow(Object client, Requirements requirements) {
+    return RedissonLockProvider.borrow((RedissonClient) client, requirements);
   }
 
   @Override
-  public LockProvider create(String url) {
-    return RedissonLockProvider.open(new RedisUrl(url));
+  protected LockProvider open(Servers servers, Requirements requirements) {
+    return RedissonLockProvider.open(servers, requirements);
   }
 }

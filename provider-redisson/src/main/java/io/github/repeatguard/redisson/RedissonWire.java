@@ -23,6 +23,7 @@ import org.redisson.client.RedisAskException;
 import org.redisson.client.RedisClient;
 import org.redisson.client.RedisConnection;
 import org.redisson.client.RedisMovedException;
+import org.redisson.client.RedisOutOfMemoryException;
 import org.redisson.client.RedisRedirectException;
 import org.redisson.client.codec.ByteArrayCodec;
 import org.redisson.client.protocol.CommandData;
@@ -156,15 +157,16 @@ final class RedissonWire implements Wire {
     if (error instanceof RedisMovedException || error instanceof RedisAskException) {
       RedisRedirectException redirect = (RedisRedirectException) error;
       String host = redirect.getUrl().getHost().replace("[", "").replace("]", "");
-      String code = error instanceof RedisAskException ? "ASK " : "MOVED ";
-      return new ErrorReply(
-          code + redirect.getSlot() + " " + new Address(host, redirect.getUrl().getPort()));
+      // Nothing reads the slot, whose getter has another type in Redisson 3.
+      String code = error instanceof RedisAskException ? "ASK ? " : "MOVED ? ";
+      return new ErrorReply(code + new Address(host, redirect.getUrl().getPort()));
     }
     if (error instanceof RedisRedirectException) {
       // Valkey's REDIRECT, which a replica sends to a client that has asked for it.
       return new ErrorReply("READONLY");
     }
-    String message = String.valueOf(error.getMessage());
+    String message =
+        (error instanceof RedisOutOfMemoryException ? "OOM " : "") + error.getMessage();
     int end = message.indexOf(". channel: ");
     return new ErrorReply(end < 0 ? message : message.substring(0, end));
   }

@@ -54,7 +54,10 @@ final class Client {
   }
 
   private static RedisOptions options(Requirements wanted) {
-    RedisOptions options = RedisOptions.defaults().withEvictionAccepted(wanted.evictionAccepted());
+    RedisOptions options =
+        RedisOptions.defaults()
+            .withEvictionAccepted(wanted.evictionAccepted())
+            .withLossAccepted(wanted.lossAccepted());
     return wanted.replicas().isEmpty()
         ? options
         : options.withReplicas(wanted.replicas().getAsInt());

@@ -37,10 +37,14 @@ record Answers(Setbacks setbacks, Assessment server, @Nullable Object waited) {
 
   private void found(Call call, @Nullable Entry found) {
     Command command = call.command;
-    if (server.refusal() != null) {
+    boolean reads = command.kind() == Kind.READ;
+    if (!reads && found != null && !found.token().equals(command.entry().token())) {
+      command.answerLive(found);
+    } else if (call.denial != null) {
+      command.fail(call.denial);
+    } else if (server.refusal() != null) {
       command.fail(new StoreException(server.refusal()));
-    } else if (command.kind() == Kind.READ
-        || (found != null && !found.token().equals(command.entry().token()))) {
+    } else if (reads) {
       command.answerLive(found);
     } else if (found != null && !call.needsScript && server.replicas() > 0) {
       // SET met its own entry and wrote nothing, so WAIT said nothing about that entry.

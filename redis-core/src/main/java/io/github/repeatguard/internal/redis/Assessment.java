@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param refusal why no key may be granted there, or null
  * @param primary whether it takes writes
  * @param setReturnsLoser whether {@code SET} takes {@code NX} and {@code GET} together
+ * @param whole whether one script may take several keys
  * @param replicas how many must confirm a write
  * @param replicasOnline how many are there to do so
  * @param steady whether its replicas are expected to stay as they are
@@ -17,6 +18,7 @@ record Assessment(
     @Nullable String refusal,
     boolean primary,
     boolean setReturnsLoser,
+    boolean whole,
     int replicas,
     int replicasOnline,
     boolean steady,

@@ -23,6 +23,19 @@ final class Call {
   boolean needsScript;
   boolean needsScriptSource;
 
+  /**
+   * Whether its last sending was in one script with other keys, and whether the next may not be.
+   */
+  boolean sharedScript;
+
+  boolean needsOwnScript;
+
+  /** Why this acquire may not write, or null. It then only reads, with {@link #reader}. */
+  @Nullable StoreException denial;
+
+  /** Unlike GET, GETEX is refused by a replica, whose data may be old. */
+  Request.Verb reader = Request.Verb.GETEX;
+
   private int faults;
   private @Nullable StoreException setback;
 
@@ -43,6 +56,16 @@ final class Call {
     }
   }
 
+  /**
+   * Leaves an acquire to be sent as a read. A server that grants no key may still know that this
+   * one is taken, and a repeat must hear that and not of an outage, in which some policies run it.
+   */
+  void deny(StoreException reason, Request.Verb read) {
+    denial = reason;
+    setback = reason;
+    reader = read;
+  }
+
   void giveUp() {
     command.fail(setback != null ? setback : new StoreException("the server is too slow"));
   }
@@ -51,7 +74,7 @@ final class Call {
    * Returns whether this is a write that a failover must not forget. A lost release only delays.
    */
   boolean needsConfirmation() {
-    return command.kind() == Kind.ACQUIRE || command.kind() == Kind.REPLACE;
+    return (command.kind() == Kind.ACQUIRE && denial == null) || command.kind() == Kind.REPLACE;
   }
 
   /** Returns whether this settles or renews a key that was granted earlier. */

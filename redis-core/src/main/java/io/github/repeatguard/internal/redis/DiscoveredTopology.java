@@ -23,6 +23,8 @@ abstract class DiscoveredTopology<V> implements Topology {
   /** While a primary is down, every batch asks for a refresh. */
   private static final long FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
+  private static final long LOCK_MILLIS = 200;
+
   private final Function<Address, Pool> pools;
   private final Map<Address, Node> nodes = new ConcurrentHashMap<>();
   private final ReentrantLock asking = new ReentrantLock();
@@ -62,7 +64,15 @@ abstract class DiscoveredTopology<V> implements Topology {
 
   @Override
   public final void refresh() {
-    asking.lock();
+    try {
+      // Whoever has the lock may be asking a silent server.
+      if (!asking.tryLock(LOCK_MILLIS, TimeUnit.MILLISECONDS)) {
+        return;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return;
+    }
     try {
       if (System.nanoTime() - refreshedAt >= FRESH_NANOS) {
         // The server that was asked last may be the one that is cut off from the news.

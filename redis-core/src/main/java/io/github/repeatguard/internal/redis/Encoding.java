@@ -39,9 +39,8 @@ final class Encoding {
         Request.Verb.SET, bytes(command.key()), entry, NX, PX, bytes(command.ttlMillis()), GET);
   }
 
-  /** A read. Unlike GET, GETEX is refused by a replica. */
-  static Request get(Command command) {
-    return new Request(Request.Verb.GETEX, bytes(command.key()));
+  static Request get(Call call) {
+    return new Request(call.reader, bytes(call.command.key()));
   }
 
   /** Any number of acquires, replaces and releases, for the price of one script call. */

@@ -1,5 +1,6 @@
 package io.github.repeatguard.internal.redis;
 
+import io.github.repeatguard.spi.Command.Kind;
 import io.github.repeatguard.spi.StoreException;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +18,6 @@ final class Exchange {
   /** With too few replicas online, a long wait would only hold up the queue. */
   private static final String HOPELESS_WAIT_MILLIS = "1";
 
-  private final Topology topology;
   private final Inspector inspector;
   private final Node node;
   private final List<Call> calls;
@@ -25,7 +25,7 @@ final class Exchange {
   private Pool.@Nullable Loan loan;
 
   Exchange(Topology topology, Inspector inspector, Node node, List<Call> calls) {
-    this.topology = topology;
+
     this.inspector = inspector;
     this.node = node;
     this.calls = calls;
@@ -35,11 +35,12 @@ final class Exchange {
   /** Returns whether the primaries should be found again. */
   boolean run(long now) {
     try {
-      loan = node.pool.borrow(calls.get(0).command.key());
+      String key = calls.get(0).command.key();
+      loan = node.pool.borrow(key);
       Wire wire = loan.wire();
       Assessment server = node.assessment;
-      if (server == null || (server.isDue(now) && !server.steady())) {
-        server = inspector.assess(node, wire.send(Info.REQUESTS));
+      if (server == null || !node.trial.conclusive() || (server.isDue(now) && !server.steady())) {
+        server = inspector.inspect(node, wire, key);
       }
       if (admit(server)) {
         send(wire, server, server.isDue(now));
@@ -62,10 +63,15 @@ final class Exchange {
     }
     String refusal = server.refusal();
     if (refusal != null) {
-      // Work that is under way must still be recorded, or its retry would run.
-      calls.stream()
-          .filter(call -> !call.continuesAClaim())
-          .forEach(call -> call.command.fail(new StoreException(refusal)));
+      // A replace or a release goes on: work that is under way must be recorded, or its retry would
+      // run.
+      for (Call call : calls) {
+        if (call.command.kind() == Kind.ACQUIRE) {
+          call.deny(new StoreException(refusal), Request.Verb.GETEX);
+        } else if (call.command.kind() == Kind.READ) {
+          call.command.fail(new StoreException(refusal));
+        }
+      }
       calls.removeIf(call -> call.command.isAnswered());
     }
     return !calls.isEmpty();
@@ -73,7 +79,7 @@ final class Exchange {
 
   private void send(Wire wire, Assessment before, boolean inspect) throws IOException {
     Pipeline pipeline =
-        new Pipeline(calls, before.setReturnsLoser(), topology.isSharded() || node.oneKeyPerScript);
+        new Pipeline(calls, before.setReturnsLoser(), !before.whole() || node.oneKeyPerScript);
     int infoAt = inspect ? pipeline.append(Info.REQUESTS) : -1;
     int waitAt = -1;
     if (before.replicas() > 0 && calls.stream().anyMatch(Call::needsConfirmation)) {
@@ -86,7 +92,7 @@ final class Exchange {
     endLoan(true);
     Assessment after =
         inspect
-            ? inspector.assess(node, replies.subList(infoAt, infoAt + Info.REQUESTS.size()))
+            ? inspector.reassess(node, replies.subList(infoAt, infoAt + Info.REQUESTS.size()))
             : before;
     pipeline.deliver(
         replies, new Answers(setbacks, after, waitAt < 0 ? null : replies.get(waitAt)));

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 final class Info {
   /** Redis 6.2 takes one section at a time. */
   static final List<Request> REQUESTS =
-      Stream.of("server", "memory", "replication", "commandstats")
+      Stream.of("server", "memory", "persistence", "replication", "commandstats")
           .map(section -> Request.of(Request.Verb.INFO, section))
           .toList();
 
   /** Every line follows a line feed. Few of its fields are wanted, so it is searched, not split. */
   private final String text;
 
-  private final @Nullable String error;
+  private final Wire.@Nullable ErrorReply error;
 
   Info(List<@Nullable Object> replies) {
     StringBuilder sections = new StringBuilder();
@@ -27,11 +27,11 @@ final class Info {
       }
     }
     text = sections.toString();
-    error = replies.get(0) instanceof Wire.ErrorReply reply ? reply.text() : null;
+    error = replies.get(0) instanceof Wire.ErrorReply reply ? reply : null;
   }
 
   /** Returns why the server gave no information, or null if it did. */
-  @Nullable String error() {
+  Wire.@Nullable ErrorReply error() {
     return error;
   }
 
@@ -59,12 +59,33 @@ final class Info {
             >= major * 1000 + minor;
   }
 
-  /** Counts the replicas that have finished their sync. A backup tool announces no port. */
+  /** Returns whether the server reports a field at all. */
+  boolean has(String name) {
+    return !field(name).isEmpty();
+  }
+
+  /**
+   * Returns whether it says that it is one server, and no node of a cluster. Valkey has its own
+   * word.
+   */
+  boolean claimsToBeStandalone() {
+    return field("redis_mode").equals("standalone") || field("server_mode").equals("standalone");
+  }
+
+  boolean isPrimary() {
+    return !field("role").equals("slave");
+  }
+
+  /**
+   * Counts the replicas that have finished their sync. A backup tool has an address and no port,
+   * and does not count. A service that hides where its replica is gives neither.
+   */
   int replicasOnline() {
     int online = 0;
     for (long i = number("connected_slaves") - 1; i >= 0; i--) {
       String replica = field("slave" + i);
-      if (replica.contains("state=online") && !replica.contains(",port=0,")) {
+      if (replica.contains("state=online")
+          && (!replica.contains(",port=0,") || replica.startsWith("ip=0.0.0.0,"))) {
         online++;
       }
     }

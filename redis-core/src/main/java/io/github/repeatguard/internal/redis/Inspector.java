@@ -15,8 +15,6 @@ final class Inspector {
   private static final long STEADY_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long UNSTEADY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
   private static final long RECENT_NANOS = TimeUnit.MINUTES.toNanos(2);
-  private static final List<String> LASTING_ERRORS =
-      List.of("NOAUTH", "NOPERM", "ERR unknown", "ERR unsupported");
 
   private final Requirements requirements;
 
@@ -31,31 +29,68 @@ final class Inspector {
   }
 
   /**
-   * Takes in the replies to {@link Info#REQUESTS}, and returns the node's new assessment.
+   * Asks a server about itself, and tries its commands unless it has passed that trial before.
    *
+   * @param key a key that the server serves, or ""
    * @throws IOException if the server cannot answer for now, as while it runs a long script
    */
-  Assessment assess(Node node, List<@Nullable Object> replies) throws IOException {
-    Info info = new Info(replies);
-    String error = info.error();
-    if (error != null && LASTING_ERRORS.stream().noneMatch(error::startsWith)) {
-      throw new IOException(error);
+  Assessment inspect(Node node, Wire wire, String key) throws IOException {
+    Info info = infoIn(wire.send(Info.REQUESTS));
+    int replicas = replicasToConfirm(node, info);
+    Trial trial = node.trial;
+    if (!trial.conclusive() && info.isPrimary()) {
+      trial = Trial.run(wire, info, key, replicas > 0);
     }
-    long now = System.nanoTime();
-    boolean primary = !info.field("role").equals("slave");
-    int replicas = requirements.replicas().orElse(0);
-    if (requirements.replicas().isEmpty() && primary && error == null) {
-      replicas = expectsReplica(node, info, now) ? 1 : 0;
-    }
-    int online = error == null ? info.replicasOnline() : replicas;
-    String refusal = refusal(node, info);
+    return assess(node, info, trial, replicas);
+  }
+
+  /** Takes in the replies to {@link Info#REQUESTS} that went along with a batch. */
+  Assessment reassess(Node node, List<@Nullable Object> replies) throws IOException {
+    Info info = infoIn(replies);
+    return assess(node, info, node.trial, replicasToConfirm(node, info));
+  }
+
+  private Assessment assess(Node node, Info info, Trial trial, int replicas) {
+    int online = info.has("connected_slaves") ? info.replicasOnline() : replicas;
+    String refusal = Objections.to(node, info, trial, replicas, requirements);
     boolean awaitsReplica = requirements.replicas().isEmpty() && online == 0 && info.keepsBacklog();
     boolean steady = online >= replicas && !awaitsReplica;
-    long dueAt = now + (steady ? STEADY_NANOS : UNSTEADY_NANOS);
+    long dueAt = System.nanoTime() + (steady ? STEADY_NANOS : UNSTEADY_NANOS);
     Assessment assessment =
-        new Assessment(refusal, primary, info.isAtLeast(7, 0), replicas, online, steady, dueAt);
-    node.assessment = primary && refusal == null ? assessment : null;
+        new Assessment(
+            refusal,
+            info.isPrimary(),
+            info.isAtLeast(7, 0),
+            trial.whole(),
+            replicas,
+            online,
+            steady,
+            dueAt);
+    boolean fit = info.isPrimary() && refusal == null;
+    node.trial = fit ? trial : Trial.NONE;
+    node.assessment = fit ? assessment : null;
     return assessment;
+  }
+
+  private static Info infoIn(List<@Nullable Object> replies) throws IOException {
+    Info info = new Info(replies);
+    Wire.ErrorReply error = info.error();
+    if (error != null && !error.isLasting()) {
+      throw new IOException(error.text());
+    }
+    return info;
+  }
+
+  private int replicasToConfirm(Node node, Info info) {
+    return requirements
+        .replicas()
+        .orElseGet(
+            () ->
+                info.isPrimary()
+                        && info.error() == null
+                        && expectsReplica(node, info, System.nanoTime())
+                    ? 1
+                    : 0);
   }
 
   private boolean expectsReplica(Node node, Info info, long now) {
@@ -77,35 +112,5 @@ final class Inspector {
           node.name);
     }
     return expected;
-  }
-
-  private @Nullable String refusal(Node node, Info info) {
-    String error = info.error();
-    if (error != null) {
-      if (error.startsWith("NOAUTH")) {
-        return node.name + " wants a login. Put user:password@ or :password@ before the host.";
-      }
-      return requirements.evictionAccepted() && requirements.replicas().isPresent()
-          ? null
-          : node.name
-              + " refuses INFO, so its eviction policy and replicas are unknown ("
-              + error
-              + "). Allow INFO for this user, or set both replicas=N and accept-eviction=true.";
-    }
-    if (!info.field("redis_version").isEmpty() && !info.isAtLeast(6, 2)) {
-      return node.name + " runs Redis " + info.field("redis_version") + ". Use 6.2 or later.";
-    }
-    String policy = info.field("maxmemory_policy");
-    boolean evicts =
-        !policy.isEmpty() && !policy.equals("noeviction") && !info.field("maxmemory").equals("0");
-    if (evicts && !requirements.evictionAccepted()) {
-      return node.name
-          + " has maxmemory with maxmemory-policy "
-          + policy
-          + ", so it may drop a live entry and let a repeat run. Set maxmemory-policy noeviction."
-          + " To accept the risk, add accept-eviction=true to the URL, or use"
-          + " RedisOptions.withEvictionAccepted.";
-    }
-    return null;
   }
 }

@@ -25,11 +25,11 @@ final class Pipeline {
       if (call.asking) {
         add(ASKING, List.of());
       }
-      if (command.kind() == Kind.READ) {
-        add(Encoding.get(command), List.of(call));
+      if (command.kind() == Kind.READ || call.denial != null) {
+        add(Encoding.get(call), List.of(call));
       } else if (command.kind() == Kind.ACQUIRE && plainAcquire && !call.needsScript) {
         add(Encoding.set(command), List.of(call));
-      } else if (oneKeyPerScript) {
+      } else if (oneKeyPerScript || call.needsOwnScript) {
         addScript(List.of(call));
       } else {
         together.add(call);
@@ -72,6 +72,7 @@ final class Pipeline {
     for (Call call : calls) {
       withSource |= call.needsScriptSource;
       call.needsScript = true;
+      call.sharedScript = calls.size() > 1;
     }
     add(Encoding.script(calls, withSource), calls);
   }

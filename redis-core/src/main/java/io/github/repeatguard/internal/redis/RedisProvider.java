@@ -73,7 +73,7 @@ public abstract class RedisProvider extends GroupingLockProvider {
 
   private @Nullable String firstRefusal() throws IOException {
     for (Node node : topology.primaries()) {
-      String refusal = inspector.assess(node, node.ask(Info.REQUESTS)).refusal();
+      String refusal = node.ask(wire -> inspector.inspect(node, wire, "")).refusal();
       if (refusal != null) {
         return refusal;
       }

@@ -9,7 +9,9 @@ import java.util.Arrays;
 public record Request(Verb verb, byte[]... arguments) {
   public enum Verb {
     SET,
+    GET,
     GETEX,
+    DEL,
     EVAL,
     EVALSHA,
     WAIT,

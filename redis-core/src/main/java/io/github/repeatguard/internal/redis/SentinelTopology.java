@@ -50,10 +50,13 @@ final class SentinelTopology extends DiscoveredTopology<Node> {
     if (reply instanceof Wire.ErrorReply error) {
       throw new IOException(
           error.text().startsWith("NOAUTH")
-              ? "it wants a login. Set the URL's option sentinel-password."
+              ? "it wants a login. Set the URL's option sentinel-password, or spring.data.redis.sentinel.password."
               : error.text());
     }
-    throw new IOException("it watches no primary named " + primaryName + ". Check the URL's path.");
+    throw new IOException(
+        "it watches no primary named "
+            + primaryName
+            + ". Check the URL's path, or spring.data.redis.sentinel.master.");
   }
 
   @Override

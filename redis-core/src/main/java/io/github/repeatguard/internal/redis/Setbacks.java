@@ -1,5 +1,6 @@
 package io.github.repeatguard.internal.redis;
 
+import io.github.repeatguard.spi.Command.Kind;
 import io.github.repeatguard.spi.StoreException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
@@ -33,19 +34,36 @@ final class Setbacks {
         doubtsTopology = true;
         call.fault(failure(error));
       }
-      default -> {
-        // Redis 6.2 puts a prefix before an error that comes from inside a script.
-        if (error.contains("READONLY")) {
-          metReplica(call);
-        } else if (error.contains("WRONGTYPE")) {
-          throw Encoding.foreign("WRONGTYPE");
-        } else if (error.contains("non local key")) {
-          // The key expired inside the script, while its slot was moving.
-          call.delay(failure(error));
-        } else {
-          call.command.fail(failure(error));
-        }
+      default -> refusedOtherwise(call, error);
+    }
+  }
+
+  /** These errors are searched, since Redis 6.2 puts a prefix before one from inside a script. */
+  private void refusedOtherwise(Call call, String error) {
+    boolean acquires = call.command.kind() == Kind.ACQUIRE;
+    if (error.contains("READONLY")) {
+      metReplica(call);
+    } else if (error.contains("WRONGTYPE")) {
+      throw Encoding.foreign("WRONGTYPE");
+    } else if (error.contains("non local key")) {
+      // The key expired inside the script, while its slot was moving.
+      call.delay(failure(error));
+    } else if (call.denial != null) {
+      call.command.fail(call.denial);
+    } else if (acquires && error.contains("OOM ")) {
+      call.deny(failure(error), Request.Verb.GETEX);
+    } else if (acquires && (error.contains("MISCONF") || error.contains("NOREPLICAS"))) {
+      // Such a server takes no writes at all, and counts GETEX as one.
+      call.deny(failure(error), Request.Verb.GET);
+    } else if (call.sharedScript) {
+      // One key that is forbidden to this user fails a whole script.
+      call.needsOwnScript = true;
+      call.delay(failure(error));
+    } else {
+      if (call.continuesAClaim()) {
+        node.trial = Trial.NONE;
       }
+      call.command.fail(failure(error));
     }
   }
 
@@ -57,6 +75,9 @@ final class Setbacks {
   void unconfirmed(Call call, int replicas, Object waited) {
     doubtsTopology = true;
     node.assessment = null;
+    if (waited instanceof Wire.ErrorReply) {
+      node.trial = Trial.NONE;
+    }
     String seen = waited instanceof Wire.ErrorReply error ? error.text() : waited + " did";
     call.command.fail(
         failure(

@@ -2,6 +2,7 @@ package io.github.repeatguard.internal.redis;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One connection. This is all that differs between the clients. */
@@ -20,7 +21,16 @@ public interface Wire {
   void discard();
 
   /** An error line from the server. */
-  record ErrorReply(String text) {}
+  record ErrorReply(String text) {
+    private static final Pattern LASTING =
+        Pattern.compile(
+            "(?i)NOAUTH|NOPERM|(ERR )?(unknown|unsupported)|.*(not supported|disabled)");
+
+    /** Returns whether the server, or a proxy, lacks the command or denies it to this user. */
+    boolean isLasting() {
+      return LASTING.matcher(text).lookingAt();
+    }
+  }
 
   /**
    * The connection was closed, so its requests can be sent again. After a time-out they cannot: the

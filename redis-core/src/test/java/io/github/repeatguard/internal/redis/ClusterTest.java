@@ -160,13 +160,8 @@ class ClusterTest {
           .atMost(Calls.MINUTE)
           .until(() -> sharding.text("CLUSTER", "INFO").contains("state:ok"));
       try (LockProvider plain = Calls.open(sharding.server().url())) {
-        await()
-            .atMost(Calls.MINUTE)
-            .until(
-                () -> {
-                  Calls.inParallel(64, () -> Calls.assertServes(plain));
-                  return sharding.text("INFO", "errorstats").contains("CROSSSLOT");
-                });
+        Calls.inParallel(64, () -> Calls.assertServes(plain));
+        assertThat(sharding.text("INFO", "errorstats")).doesNotContain("CROSSSLOT");
       }
     }
   }

@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.tck.LockProviderTck;
 import io.github.repeatguard.testsupport.RedisNode;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -17,9 +16,7 @@ class ContractTest extends LockProviderTck {
   private static final String COUNT =
       "return redis.call('DBSIZE') == #redis.call('KEYS', '*') and #redis.call('KEYS', ARGV[1])";
 
-  @AutoClose
-  private static final RedisNode REDIS =
-      RedisNode.start(RedisNode.Settings.of(Map.of("appendonly", "no")));
+  @AutoClose private static final RedisNode REDIS = RedisNode.start(Calls.PLAIN);
 
   @Override
   protected LockProvider newProvider() {

@@ -6,13 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.testsupport.Loopback;
+import io.github.repeatguard.testsupport.RedisNode;
 import io.github.repeatguard.testsupport.RedisSentinel;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class SentinelTest {
-  @AutoClose private static final RedisSentinel SENTINEL = RedisSentinel.start();
+  @AutoClose
+  private static final RedisSentinel SENTINEL =
+      RedisSentinel.start(1, RedisNode.Settings.of(Map.of("appendonly", "no")));
 
   @Test
   void aFailoverToAReplicaThatWasCutOffForgetsNoWinAndServiceReturns() {
@@ -43,6 +47,15 @@ class SentinelTest {
       Calls.wins(provider, "key", "token");
 
       assertThat(SENTINEL.primary().text("INFO", "keyspace")).contains("db2:keys=1");
+    }
+  }
+
+  @Test
+  void sentinelCountsAsAReplica() {
+    try (RedisSentinel bare =
+            RedisSentinel.start(0, RedisNode.Settings.of(Map.of("appendonly", "no")));
+        LockProvider owning = Calls.open(bare.url())) {
+      Calls.assertServes(owning);
     }
   }
 

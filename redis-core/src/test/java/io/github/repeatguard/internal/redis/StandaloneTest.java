@@ -167,14 +167,14 @@ class StandaloneTest {
   }
 
   @Test
-  void aUserWithoutInfoMustStateBothSettings() {
+  void aUserWithoutInfoMustStateEverySetting() {
     redis.call("ACL", "SETUSER", "default", "-info");
 
     assertThatThrownBy(() -> Calls.open(redis.server().url()))
         .isInstanceOf(IllegalStateException.class)
         .hasMessageContaining("Allow INFO");
     try (LockProvider provider =
-        Calls.open(redis.server().url() + "?replicas=0&accept-eviction=true")) {
+        Calls.open(redis.server().url() + "?replicas=0&accept-eviction=true&accept-loss=true")) {
       Calls.assertServes(provider);
     }
   }

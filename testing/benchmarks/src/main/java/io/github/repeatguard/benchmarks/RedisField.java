@@ -119,7 +119,7 @@ final class RedisField extends Field {
 
   /** A stated lease spares the lock its watchdog. */
   private Contender.Guard rlock(Config config) {
-    config.useSingleServer().setAddress(url.toString());
+    config.useSingleServer().setAddress("redis://" + url.getAuthority());
     RedissonClient redisson = Redisson.create(config);
     own(() -> redisson.shutdown(0, 5, TimeUnit.SECONDS));
     return (request, action) -> {

@@ -2,6 +2,7 @@ package io.github.repeatguard.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.repeatguard.testsupport.LocalServer;
 import io.github.repeatguard.testsupport.Server;
 import io.github.repeatguard.testsupport.Store;
 import java.util.List;
@@ -41,6 +42,7 @@ enum Site {
     Store kind = requireNonNull(store);
     return switch (this) {
       case H2, ZOOKEEPER, HAZELCAST -> ServerJvm.start(kind);
+      case REDIS -> LocalServer.stockRedis();
       default -> kind.start();
     };
   }

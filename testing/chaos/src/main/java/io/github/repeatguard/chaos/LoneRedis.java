@@ -9,7 +9,7 @@ final class LoneRedis implements Deployment {
 
   @Override
   public String url() {
-    return server.url();
+    return server.url() + "?accept-loss=true";
   }
 
   @Override

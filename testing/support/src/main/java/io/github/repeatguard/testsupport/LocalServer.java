@@ -41,6 +41,15 @@ public final class LocalServer implements Server {
     return new Builder(new RedisEngine());
   }
 
+  /**
+   * Starts Redis as it is installed, with a URL that accepts the loss of its entries in a crash.
+   */
+  public static Server stockRedis() {
+    LocalServer redis = redis().start();
+    return new RunningServer(
+        redis.address(), place -> "redis://" + place + "?accept-loss=true", redis::close);
+  }
+
   /** Prepares a PostgreSQL server. Its user, {@code repeatguard}, may do anything. */
   public static Builder postgresql() {
     return new Builder(new PostgresEngine());

@@ -45,7 +45,13 @@ final class RedisEngine implements Engine {
 
   @Override
   public Image image() {
-    return new Image("redis:7", 6379, Map.of(), List.of("redis-server"), "Ready to accept", "");
+    return new Image(
+        "redis:7",
+        6379,
+        Map.of(),
+        List.of("redis-server", "--appendonly", "yes"),
+        "Ready to accept",
+        "");
   }
 
   @Override

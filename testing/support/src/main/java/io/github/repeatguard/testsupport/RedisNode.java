@@ -159,7 +159,8 @@ public final class RedisNode implements AutoCloseable {
     return request.toString().getBytes(ISO_8859_1);
   }
 
-  private static @Nullable Object read(DataInputStream in) throws IOException {
+  /** Reads one reply or command, as {@link #call} returns it. */
+  public static @Nullable Object read(DataInputStream in) throws IOException {
     StringBuilder line = new StringBuilder();
     for (int next; (next = in.readUnsignedByte()) != '\n'; ) {
       line.append((char) next);

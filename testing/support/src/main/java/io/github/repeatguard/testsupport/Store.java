@@ -5,7 +5,8 @@ import java.util.EnumMap;
 import java.util.Map;
 
 /**
- * The stores that tests run against, each with its default durability and room for 300 connections.
+ * The stores that tests run against, each with room for 300 connections. Redis has an append-only
+ * file, and the others their default durability.
  *
  * <p>Redis and the database servers run in containers where a Docker engine answers, and otherwise
  * as a {@link LocalServer}. {@code REPEATGUARD_TEST_DOCKER=false} rules containers out. The others
@@ -42,7 +43,10 @@ public enum Store {
   public Server start() {
     try {
       return switch (this) {
-        case REDIS -> start(new RedisEngine());
+        case REDIS ->
+            Docker.answers()
+                ? Docker.start(new RedisEngine())
+                : LocalServer.redis().option("appendonly", "yes").start();
         case POSTGRESQL -> start(new PostgresEngine());
         case MARIADB -> start(MysqlEngine.MARIADB);
         case MYSQL -> start(MysqlEngine.MYSQL);
