@@ -1,5 +1,6 @@
 package io.github.repeatguard;
 
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,9 +19,21 @@ public non-sealed interface Claim<T extends @Nullable Object> extends Attempt<T>
   /** Like {@link #complete(Object)} with no result, so repeats get {@link Outcome.AlreadyDone}. */
   Outcome.Ran<T> complete();
 
+  /**
+   * Like {@link #complete(Object)}, and never blocks. The stage completes on a thread that its
+   * dependents may block. Cancelling it changes nothing.
+   */
+  CompletionStage<Outcome.Ran<T>> completeAsync(T value);
+
+  /** Like {@link #complete()}, and never blocks. */
+  CompletionStage<Outcome.Ran<T>> completeAsync();
+
   /** Frees the key for a retry, unless the claim was completed. Never throws. */
   @Override
   void close();
+
+  /** Like {@link #close}, and never blocks. The stage never fails. */
+  CompletionStage<Void> closeAsync();
 
   /** Returns whether the lease is live, by this JVM's clock and the renewals so far. */
   boolean isHeld();

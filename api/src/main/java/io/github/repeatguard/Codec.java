@@ -3,6 +3,7 @@ package io.github.repeatguard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.github.repeatguard.internal.run.OwnedCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +24,7 @@ public interface Codec<T extends @Nullable Object> {
    * @param caller names a user or tenant, like the argument of {@link Key#scopedBy}
    */
   default Codec<T> ownedBy(Object caller) {
-    return new OwnedCodec<>(this, caller);
+    return new OwnedCodec<>(this, Key.ownerDigest(caller));
   }
 
   /** One direction of a codec. */

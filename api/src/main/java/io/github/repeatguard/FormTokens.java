@@ -1,5 +1,6 @@
 package io.github.repeatguard;
 
+import io.github.repeatguard.internal.run.Run;
 import org.jspecify.annotations.Nullable;
 
 /**

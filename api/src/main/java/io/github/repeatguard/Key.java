@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.internal.key.Content;
+import io.github.repeatguard.internal.store.KeyAccess;
 import io.github.repeatguard.internal.text.Printable;
 import java.lang.reflect.Array;
 import java.util.Arrays;
@@ -26,6 +27,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Key {
   private static final int MAX_SLUG = 30;
+
+  static final KeyAccess ACCESS =
+      new KeyAccess() {
+        @Override
+        public Address address(Key key, String namespace) {
+          return new Address(key.in(namespace), key.byId, key.fingerprint());
+        }
+
+        @Override
+        public Key formToken(String user, String form, String token) {
+          return Key.formToken(user, form, token);
+        }
+      };
 
   private final String operation;
   private final boolean byId;
@@ -119,10 +133,6 @@ public final class Key {
 
   static byte[] ownerDigest(Object caller) {
     return Content.digest('O', "", "caller", present("caller", caller));
-  }
-
-  boolean byId() {
-    return byId;
   }
 
   byte @Nullable [] fingerprint() {

@@ -2,8 +2,10 @@ package io.github.repeatguard;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.repeatguard.internal.text.Durations;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -12,41 +14,31 @@ import org.jspecify.annotations.Nullable;
  * Each duration is at most 366 days; one out of range gives {@link IllegalArgumentException}.
  */
 public final class Policy {
-  private static final Duration SHORTEST = Duration.ofMillis(1);
-  static final Duration LONGEST = Duration.ofDays(366);
-  private static final Policy DEFAULTS =
-      new Policy(
-          Duration.ofSeconds(30),
-          Duration.ofSeconds(5),
-          Duration.ofHours(24),
-          Duration.ZERO,
-          null,
-          failure -> false,
-          false);
+  private static final Policy DEFAULTS = new Policy(new Values());
 
-  private final Duration lease;
-  private final Duration contentWindow;
-  private final Duration idWindow;
-  private final Duration waitUpTo;
-  private final @Nullable Duration maxHold;
-  private final Predicate<Throwable> keep;
-  private final boolean unguarded;
+  /** Changed only before a policy takes it, whose final field then makes it safe to share. */
+  private static final class Values implements Cloneable {
+    Duration lease = Duration.ofSeconds(30);
+    Duration contentWindow = Duration.ofSeconds(5);
+    Duration idWindow = Duration.ofHours(24);
+    Duration waitUpTo = Duration.ZERO;
+    @Nullable Duration maxHold;
+    Predicate<Throwable> keep = failure -> false;
+    boolean unguarded;
 
-  private Policy(
-      Duration lease,
-      Duration contentWindow,
-      Duration idWindow,
-      Duration waitUpTo,
-      @Nullable Duration maxHold,
-      Predicate<Throwable> keep,
-      boolean unguarded) {
-    this.lease = lease;
-    this.contentWindow = contentWindow;
-    this.idWindow = idWindow;
-    this.waitUpTo = waitUpTo;
-    this.maxHold = maxHold;
-    this.keep = keep;
-    this.unguarded = unguarded;
+    Values copy() {
+      try {
+        return (Values) clone();
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+
+  private final Values values;
+
+  private Policy(Values values) {
+    this.values = values;
   }
 
   /** Returns the policy with every default. */
@@ -59,20 +51,17 @@ public final class Policy {
    * of it while the action runs, so it need not cover the action.
    */
   public Policy withLease(Duration lease) {
-    positive("lease", lease);
-    return new Policy(lease, contentWindow, idWindow, waitUpTo, maxHold, keep, unguarded);
+    return with(next -> next.lease = Durations.positive("lease", lease));
   }
 
   /** Sets how long repeats of a {@link Key#of} key are refused after success: 5 s by default. */
   public Policy withContentWindow(Duration window) {
-    zeroOrPositive("window", window);
-    return new Policy(lease, window, idWindow, waitUpTo, maxHold, keep, unguarded);
+    return with(next -> next.contentWindow = zeroOrPositive("window", window));
   }
 
   /** Sets how long repeats of a {@link Key#id} key are refused after success: 24 h by default. */
   public Policy withIdWindow(Duration window) {
-    zeroOrPositive("window", window);
-    return new Policy(lease, contentWindow, window, waitUpTo, maxHold, keep, unguarded);
+    return with(next -> next.idWindow = zeroOrPositive("window", window));
   }
 
   /** Sets both windows. Zero makes the guard a plain mutex. */
@@ -85,8 +74,7 @@ public final class Policy {
    * fails. An interrupt ends the wait as {@link Outcome.InProgress}, and its flag stays set.
    */
   public Policy withWaitUpTo(Duration wait) {
-    zeroOrPositive("wait", wait);
-    return new Policy(lease, contentWindow, idWindow, wait, maxHold, keep, unguarded);
+    return with(next -> next.waitUpTo = zeroOrPositive("wait", wait));
   }
 
   /**
@@ -94,8 +82,7 @@ public final class Policy {
    * most one more lease. There is no limit by default.
    */
   public Policy withMaxHold(Duration maxHold) {
-    positive("maximum hold", maxHold);
-    return new Policy(lease, contentWindow, idWindow, waitUpTo, maxHold, keep, unguarded);
+    return with(next -> next.maxHold = Durations.positive("maximum hold", maxHold));
   }
 
   /**
@@ -103,48 +90,47 @@ public final class Policy {
    * gone through. None does by default. If the predicate throws, the failure counts as done.
    */
   public Policy withKeepOnFailure(Predicate<Throwable> keep) {
-    requireNonNull(keep, "keep");
-    return new Policy(lease, contentWindow, idWindow, waitUpTo, maxHold, keep, unguarded);
+    return with(next -> next.keep = requireNonNull(keep, "keep"));
   }
 
   /** Sets whether to run unguarded, and unconfirmed, when the store is down: not by default. */
   public Policy withRunOnStoreFailure(boolean run) {
-    return new Policy(lease, contentWindow, idWindow, waitUpTo, maxHold, keep, run);
+    return with(next -> next.unguarded = run);
   }
 
   /** Returns what {@link #withLease} set. */
   public Duration lease() {
-    return lease;
+    return values.lease;
   }
 
   /** Returns what {@link #withContentWindow} set. */
   public Duration contentWindow() {
-    return contentWindow;
+    return values.contentWindow;
   }
 
   /** Returns what {@link #withIdWindow} set. */
   public Duration idWindow() {
-    return idWindow;
+    return values.idWindow;
   }
 
   /** Returns what {@link #withWaitUpTo} set. */
   public Duration waitUpTo() {
-    return waitUpTo;
+    return values.waitUpTo;
   }
 
   /** Returns what {@link #withMaxHold} set. */
   public Optional<Duration> maxHold() {
-    return Optional.ofNullable(maxHold);
+    return Optional.ofNullable(values.maxHold);
   }
 
   /** Returns what {@link #withKeepOnFailure} set. */
   public Predicate<Throwable> keepOnFailure() {
-    return keep;
+    return values.keep;
   }
 
   /** Returns what {@link #withRunOnStoreFailure} set. */
   public boolean runOnStoreFailure() {
-    return unguarded;
+    return values.unguarded;
   }
 
   @Override
@@ -152,19 +138,23 @@ public final class Policy {
     return String.format(
         "Policy[lease=%s, contentWindow=%s, idWindow=%s, waitUpTo=%s, maxHold=%s,"
             + " runOnStoreFailure=%s]",
-        lease, contentWindow, idWindow, waitUpTo, maxHold == null ? "none" : maxHold, unguarded);
+        lease(),
+        contentWindow(),
+        idWindow(),
+        waitUpTo(),
+        maxHold().map(Object::toString).orElse("none"),
+        runOnStoreFailure());
   }
 
-  static void positive(String name, Duration duration) {
-    if (requireNonNull(duration, name).compareTo(SHORTEST) < 0 || duration.compareTo(LONGEST) > 0) {
-      throw new IllegalArgumentException(
-          "A " + name + " must be from 1 ms to 366 days, but is " + duration);
-    }
+  private Policy with(Consumer<Values> change) {
+    Values next = values.copy();
+    change.accept(next);
+    return new Policy(next);
   }
 
-  private static void zeroOrPositive(String name, Duration duration) {
-    if (!requireNonNull(duration, name).isZero()) {
-      positive(name + " other than zero", duration);
-    }
+  private static Duration zeroOrPositive(String name, Duration duration) {
+    return requireNonNull(duration, name).isZero()
+        ? duration
+        : Durations.positive(name + " other than zero", duration);
   }
 }

@@ -3,6 +3,14 @@ package io.github.repeatguard;
 import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.internal.config.Discovery;
+import io.github.repeatguard.internal.config.Settings;
+import io.github.repeatguard.internal.event.Events;
+import io.github.repeatguard.internal.guard.Guard;
+import io.github.repeatguard.internal.run.Engine;
+import io.github.repeatguard.internal.run.Run;
+import io.github.repeatguard.internal.store.Store;
+import io.github.repeatguard.internal.thread.GuardThreads;
+import io.github.repeatguard.internal.thread.Scheduler;
 import io.github.repeatguard.spi.InMemoryLockProvider;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
@@ -60,7 +68,7 @@ public interface RepeatGuard extends AutoCloseable {
 
   /** Returns a guard that works within one JVM only, for tests. */
   static RepeatGuard inMemory() {
-    return builder().build(InMemoryLockProvider::new, true, new GuardThreads());
+    return builder().build(InMemoryLockProvider::new, true, GuardThreads::new);
   }
 
   /** Returns a builder with nothing set. */
@@ -78,8 +86,10 @@ public interface RepeatGuard extends AutoCloseable {
    * Runs {@code action} on this thread, unless a call with the same key is running or has succeeded
    * within the window. There is no re-entry: a call from inside the action is a repeat.
    *
-   * <p>If the action returns a {@link CompletionStage}, the key is held until that completes.
-   * Cancelling that stage completes it, and so frees the key.
+   * <p>If the action returns a {@link CompletionStage} or a {@link java.util.concurrent.Future},
+   * the key is held until that completes. Cancelling it completes it, and so frees the key. A
+   * result that does its work only when someone asks for it, such as a {@code Mono}, a {@code
+   * Callable} or a {@code Stream}, gives {@link IllegalArgumentException} and counts as a failure.
    *
    * @throws X the very object that the action threw, after the key has been freed
    */
@@ -131,6 +141,17 @@ public interface RepeatGuard extends AutoCloseable {
 
   /** Like {@link #tryAcquire(Key)}, and stores the result so that repeats get it. */
   <T extends @Nullable Object> Attempt<T> tryAcquire(Key key, Codec<T> replay);
+
+  /**
+   * Like {@link #tryAcquire(Key)}, and never blocks: it waits for a running call with no thread.
+   * The stage completes on a thread that its dependents may block, and fails if the store does.
+   * Cancelling it ends the wait, and frees the key if that is won all the same.
+   */
+  CompletionStage<Attempt<Void>> tryAcquireAsync(Key key);
+
+  /** Like {@link #tryAcquireAsync(Key)}, and stores the result so that repeats get it. */
+  <T extends @Nullable Object> CompletionStage<Attempt<T>> tryAcquireAsync(
+      Key key, Codec<T> replay);
 
   /** Returns who holds or has finished the key, or nothing if it is free. */
   Optional<Status> inspect(Key key);
@@ -250,10 +271,14 @@ public interface RepeatGuard extends AutoCloseable {
      * @throws IllegalArgumentException if the URL or a setting is malformed
      */
     public RepeatGuard build() {
-      return build(new GuardThreads());
+      return build(GuardThreads::new);
     }
 
     RepeatGuard build(Scheduler scheduler) {
+      return build(() -> scheduler);
+    }
+
+    private RepeatGuard build(Supplier<Scheduler> scheduler) {
       LockProvider borrowed = provider;
       if (borrowed == null) {
         String at = url != null ? url : settings.get("url");
@@ -267,13 +292,16 @@ public interface RepeatGuard extends AutoCloseable {
       return build(() -> borrowed, false, scheduler);
     }
 
-    private RepeatGuard build(Supplier<LockProvider> open, boolean owned, Scheduler scheduler) {
+    private RepeatGuard build(
+        Supplier<LockProvider> open, boolean owned, Supplier<Scheduler> threads) {
       // A bad setting is found before a client is opened that nobody would close.
       Policy chosen = requireNonNull(policy.apply(settings.policy()), "policy");
       String space = namespace != null ? namespace : settings.namespace();
+      LockProvider opened = open.get();
+      Scheduler scheduler = threads.get();
       Events events = new Events(listeners, scheduler);
-      Store store = new Store(open.get(), owned, space, events, scheduler);
-      return new Guard(new Engine(store, events, transactions, scheduler), chosen, true);
+      Store store = new Store(opened, owned, space, Key.ACCESS, events, scheduler);
+      return new Guard(new Engine(store, transactions), chosen, true);
     }
   }
 }

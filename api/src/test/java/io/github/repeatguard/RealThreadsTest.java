@@ -3,9 +3,11 @@ package io.github.repeatguard;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.github.repeatguard.Outcome.AlreadyDone;
 import io.github.repeatguard.Outcome.InProgress;
 import io.github.repeatguard.Outcome.Ran;
 import io.github.repeatguard.spi.InMemoryLockProvider;
@@ -15,15 +17,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a fake clock cannot show: the guard's own threads, interrupts and memory. */
 @Timeout(180)
@@ -107,6 +113,94 @@ class RealThreadsTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {32, 3200})
+  void continuationsThatWaitForOtherAsynchronousCallsAllFinish(int calls) {
+    try (RepeatGuard guard = RepeatGuard.of(store)) {
+      CountDownLatch allBlocked = new CountDownLatch(calls);
+      CompletableFuture<Boolean> open = new CompletableFuture<>();
+      CompletableFuture<Integer> work = new CompletableFuture<>();
+      List<CompletableFuture<Outcome<Integer>>> inner = new ArrayList<>();
+      for (int i = 0; i < calls; i++) {
+        Key next = Key.of("inner", i);
+        inner.add(
+            guard
+                .tryRunAsync(Key.of("outer", i), () -> work)
+                .thenApply(
+                    outer -> {
+                      allBlocked.countDown();
+                      open.join();
+                      return guard.tryRunAsync(next, () -> work).toCompletableFuture().join();
+                    })
+                .toCompletableFuture());
+      }
+      work.complete(1);
+      await().atMost(PATIENCE).until(() -> allBlocked.getCount() == 0);
+      open.complete(true);
+      inner.forEach(
+          call -> assertThat(call).succeedsWithin(PATIENCE).isEqualTo(new Ran<>(1, true)));
+    }
+  }
+
+  @Test
+  void aThousandAsynchronousWaitersTakeNoThreadEach() {
+    int before = Thread.getAllStackTraces().size();
+    try (RepeatGuard guard = RepeatGuard.of(store)) {
+      Claim<Void> first = (Claim<Void>) guard.tryAcquire(TwoNodes.KEY);
+      RepeatGuard patient = guard.with(p -> p.withWaitUpTo(PATIENCE));
+      var waits = Stream.generate(() -> patient.tryAcquireAsync(TwoNodes.KEY)).limit(1000).toList();
+      assertThat(Thread.getAllStackTraces().size() - before).isLessThan(100);
+      assertThat(first.completeAsync()).succeedsWithin(PATIENCE);
+      waits.forEach(
+          wait -> assertThat(wait).succeedsWithin(PATIENCE).isEqualTo(new AlreadyDone<>()));
+    }
+  }
+
+  @Test
+  void closeOnAnInterruptedThreadStillWaitsForARunningCall() {
+    RepeatGuard guard = RepeatGuard.of(store);
+    Claim<Void> claim = (Claim<Void>) guard.tryAcquire(TwoNodes.KEY);
+    var outcome =
+        CompletableFuture.supplyAsync(
+            claim::complete, CompletableFuture.delayedExecutor(300, MILLISECONDS));
+    Thread.currentThread().interrupt();
+    guard.close();
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(outcome).succeedsWithin(PATIENCE).isEqualTo(new Ran<>(null, true));
+  }
+
+  @Test
+  void anActionMayCloseItsOwnGuard() {
+    RepeatGuard guard =
+        RepeatGuard.builder().provider(store).policy(p -> p.withLease(ofHours(1))).build();
+    assertThat(guard.tryRun(TwoNodes.KEY, guard::close).ran()).isTrue();
+  }
+
+  @Test
+  void anExitInAnActionIsNotHeldUpByAHookThatClosesTheGuard() throws Exception {
+    assertThat(outputOf(ExitInAction.class)).contains("closed");
+  }
+
+  static final class ExitInAction {
+    private ExitInAction() {}
+
+    @SuppressWarnings("SystemExitOutsideMain")
+    public static void main(String[] args) {
+      RepeatGuard guard =
+          RepeatGuard.builder()
+              .provider(new InMemoryLockProvider())
+              .policy(p -> p.withLease(ofHours(1)))
+              .build();
+      Runnable hook =
+          () -> {
+            guard.close();
+            System.out.println("closed");
+          };
+      Runtime.getRuntime().addShutdownHook(new Thread(hook));
+      guard.tryRun(Key.of("exit"), () -> System.exit(0));
+    }
+  }
+
   @Test
   void closeEndsTheGuardsThreads() {
     Set<Thread> before = Thread.getAllStackTraces().keySet();
@@ -128,6 +222,10 @@ class RealThreadsTest {
   /** Its heap is too small for even a few bytes of each key to stay behind. */
   @Test
   void aMillionKeysLeaveNothingBehindAndAMainThatNeverClosesStillExits() throws Exception {
+    assertThat(outputOf(MillionKeys.class)).containsExactly("ran 1000000, stored 0");
+  }
+
+  private static List<String> outputOf(Class<?> main) throws Exception {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     Process child =
         new ProcessBuilder(
@@ -137,12 +235,12 @@ class RealThreadsTest {
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
                 System.getProperty("java.class.path"),
-                MillionKeys.class.getName())
+                main.getName())
             .redirectErrorStream(true)
             .start();
     try {
       assertThat(child.waitFor(150, TimeUnit.SECONDS)).as("exited").isTrue();
-      assertThat(child.inputReader().lines()).containsExactly("ran 1000000, stored 0");
+      return child.inputReader().lines().toList();
     } finally {
       child.destroyForcibly();
     }

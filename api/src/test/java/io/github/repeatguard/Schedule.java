@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.repeatguard.Link.Fate;
 import io.github.repeatguard.Outcome.Ran;
 import io.github.repeatguard.Outcome.Replayed;
+import io.github.repeatguard.internal.thread.Stages;
 import io.github.repeatguard.spi.InMemoryLockProvider;
 import io.github.repeatguard.spi.StoreException;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.CompletionStage;
 
 /** One seeded story of three guards, a few keys and a faulty store, with the promise checked. */
 final class Schedule {
@@ -47,7 +49,11 @@ final class Schedule {
   /** A calm schedule only loses the replies to acquires, so no holder may lose its lease. */
   private final boolean calm;
 
-  Schedule(long seed, Map<String, Integer> seen) {
+  /** Whether claims are taken and ended by the calls that never block. */
+  private final boolean async;
+
+  Schedule(long seed, boolean async, Map<String, Integer> seen) {
+    this.async = async;
     this.random = new Random(new java.util.SplittableRandom(seed).nextLong());
     this.seen = seen;
     this.calm = random.nextInt(4) == 0;
@@ -132,6 +138,8 @@ final class Schedule {
                 .tryRun("ann", "form", token, Codec.string(), run.content, () -> work(node, run));
       } else if (random.nextBoolean()) {
         outcome = view.tryRun(key, Codec.string(), () -> work(node, run));
+      } else if (async) {
+        outcome = claimedAsync(node, run, join(node, view.tryAcquireAsync(key, Codec.string())));
       } else {
         outcome = claimed(node, run, view.tryAcquire(key, Codec.string()));
       }
@@ -166,6 +174,27 @@ final class Schedule {
       }
     }
     return (Outcome.Repeat<String>) attempt;
+  }
+
+  private Outcome<String> claimedAsync(World.Node node, Execution run, Attempt<String> attempt)
+      throws IOException {
+    if (!(attempt instanceof Claim<String> claim)) {
+      return (Outcome.Repeat<String>) attempt;
+    }
+    try {
+      assertThat(claim.isHeld()).as("a new claim is held").isTrue();
+      run.claim = claim;
+      count("asynchronous claim");
+      return join(node, claim.completeAsync(work(node, run)));
+    } finally {
+      join(node, claim.closeAsync());
+    }
+  }
+
+  private static <T> T join(World.Node node, CompletionStage<T> stage) {
+    node.await(stage.toCompletableFuture(), FOREVER.toNanos() / 2);
+    assertThat(stage).as("an asynchronous call").isDone();
+    return Stages.join(stage.toCompletableFuture());
   }
 
   private String work(World.Node node, Execution run) throws IOException {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.repeatguard.Outcome.AlreadyDone;
 import io.github.repeatguard.Outcome.InProgress;
 import io.github.repeatguard.Outcome.Replayed;
+import io.github.repeatguard.internal.store.Stored;
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.StoreException;
 import java.math.BigDecimal;

@@ -2,6 +2,8 @@ package io.github.repeatguard;
 
 import static org.awaitility.Awaitility.await;
 
+import io.github.repeatguard.internal.thread.Scheduler;
+import io.github.repeatguard.internal.thread.Scheduler.Work;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

@@ -21,14 +21,14 @@ final class Batch {
     if (first != null) {
       // All were called before any is sent, so the store could have run them back to back, and
       // each would have met the entry that the first one left or found.
-      boolean rides =
+      boolean sharesAnswer =
           first.kind() == command.kind()
               && (first.kind() == Kind.ACQUIRE || first.kind() == Kind.READ);
-      if (rides) {
-        command.rider = first.rider;
-        first.rider = command;
+      if (sharesAnswer) {
+        command.duplicate = first.duplicate;
+        first.duplicate = command;
       }
-      return rides;
+      return sharesAnswer;
     }
     if (bytes > 0 && bytes + command.valueBytes() > MAX_BYTES) {
       return false;

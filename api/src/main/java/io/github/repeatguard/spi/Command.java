@@ -4,13 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call of a {@link LockProvider} method, on its way through a {@link GroupingLockProvider}. Any
- * thread may answer it. The first answer or failure counts, and later ones are ignored.
+ * One call of a {@link LockProvider} method, as a value that can be queued and sent with others.
+ * Any thread may answer it. The first answer or failure counts, and later ones are ignored.
  */
 public final class Command {
   /** The {@link LockProvider} method that was called. */
@@ -32,26 +33,27 @@ public final class Command {
   private final String key;
   private final @Nullable String token;
   private final @Nullable Entry entry;
-  private final long ttlMillis;
+  private final Duration ttl;
 
   /** An Entry, a Boolean or a Throwable. A free key is {@code false}. */
   private volatile @Nullable Object answer;
 
-  // The caller sets these before it queues the command.
-  @Nullable CompletableFuture<Object> future;
+  // Set before the command is queued.
+  @Nullable String store;
   long queuedAt;
 
   private volatile @Nullable Thread waiter;
+  private volatile @Nullable CompletableFuture<Command> answered;
 
-  /** The next command that takes this one's answer instead of being sent. */
-  volatile @Nullable Command rider;
+  /** The next command on the same key that takes this one's answer instead of being sent. */
+  volatile @Nullable Command duplicate;
 
   Command(Kind kind, String key, @Nullable String token, @Nullable Entry entry, Duration ttl) {
     this.kind = kind;
     this.key = requireNonNull(key, "key");
     this.token = token;
     this.entry = entry;
-    this.ttlMillis = (ttl.toNanos() + 999_999) / 1_000_000;
+    this.ttl = ttl;
   }
 
   /** Returns a call of {@link LockProvider#acquire}. */
@@ -96,7 +98,39 @@ public final class Command {
 
   /** Returns the TTL of an acquire or a replace, rounded up to whole milliseconds. */
   public long ttlMillis() {
-    return ttlMillis;
+    return (ttl.toNanos() + 999_999) / 1_000_000;
+  }
+
+  /** Calls the provider's blocking method, and answers or fails this command with what it gives. */
+  public void runOn(LockProvider provider) {
+    try {
+      switch (kind) {
+        case ACQUIRE -> answerLive(requireNonNull(provider.acquire(key, entry(), ttl), "no entry"));
+        case REPLACE -> answerApplied(provider.replace(key, token(), entry(), ttl));
+        case READ -> answerLive(provider.read(key).orElse(null));
+        case RELEASE -> {
+          provider.release(key, token());
+          answerApplied(true);
+        }
+      }
+    } catch (Throwable e) {
+      fail(e);
+    }
+  }
+
+  /**
+   * Returns a stage that completes with this command once it is answered or failed, perhaps on a
+   * thread of the provider, which its dependents must not block. Only the command's maker calls it.
+   */
+  public CompletionStage<Command> whenAnswered() {
+    CompletableFuture<Command> stage = answered;
+    if (stage == null) {
+      answered = stage = new CompletableFuture<>();
+      if (isAnswered()) {
+        stage.complete(this);
+      }
+    }
+    return stage;
   }
 
   /** Answers an acquire or a read. */
@@ -139,8 +173,16 @@ public final class Command {
 
   private Object result() {
     Object result = answer;
-    if (result == null || result instanceof Throwable) {
-      throw new StoreException("The store failed " + this + ": " + result);
+    if (result == null) {
+      throw new StoreException("The store gave no answer to " + this);
+    } else if (store == null && result instanceof StoreException known) {
+      throw known;
+    } else if (result instanceof Throwable cause) {
+      String reason = cause instanceof StoreException ? cause.getMessage() : cause.toString();
+      String message = (store == null ? "The store" : store) + " failed " + this + ": " + reason;
+      throw cause instanceof UnreadableEntryException
+          ? new UnreadableEntryException(message)
+          : new StoreException(message, cause);
     }
     return result;
   }
@@ -159,7 +201,7 @@ public final class Command {
     boolean interrupted = false;
     Object result;
     if (answer == null) {
-      // Set before the next look at the answer, so either that look or the answerer sees the other.
+      // Set before the answer is read again, so either this thread or the answerer sees the other.
       waiter = Thread.currentThread();
     }
     while ((result = answer) == null) {
@@ -173,11 +215,12 @@ public final class Command {
   }
 
   private void end(Object result) {
-    for (Command next = this; next != null; next = next.rider) {
+    for (Command next = this; next != null; next = next.duplicate) {
       if (ANSWER.compareAndSet(next, null, result)) {
         LockSupport.unpark(next.waiter);
-        if (next.future != null) {
-          next.future.complete(result);
+        CompletableFuture<Command> stage = next.answered;
+        if (stage != null) {
+          stage.complete(next);
         }
       }
     }

@@ -45,7 +45,7 @@ final class Grouper {
   private final Supplier<String> whyStalled;
   private final Background background;
   private final LongSupplier nanoTime;
-  private final Width width;
+  private final LaneCount laneCount;
 
   private final Queue<Command> queue = new ConcurrentLinkedQueue<>();
   private final AtomicInteger queued = new AtomicInteger();
@@ -65,12 +65,12 @@ final class Grouper {
     this.whyStalled = whyStalled;
     this.background = background;
     this.nanoTime = nanoTime;
-    this.width = new Width(limits.maxInFlight());
+    this.laneCount = new LaneCount(limits.maxInFlight());
   }
 
   /** Returns the command's answer, which is a Throwable if it failed. */
   Object call(Command command) {
-    if (limits.callerMaySend() && !closed.get() && queue.isEmpty() && enter(width.lanes())) {
+    if (limits.callerMaySend() && !closed.get() && queue.isEmpty() && enter(laneCount.lanes())) {
       boolean interrupted = Thread.interrupted();
       try {
         interrupted |= send(List.of(command));
@@ -82,7 +82,7 @@ final class Grouper {
       }
     } else {
       enqueue(command);
-      if (width.isCrowded()) {
+      if (laneCount.isCrowded()) {
         giveWay(command);
       }
     }
@@ -104,33 +104,50 @@ final class Grouper {
   }
 
   void enqueue(Command command) {
-    if (queued.incrementAndGet() > MAX_QUEUED) {
-      queued.decrementAndGet();
-      command.fail(
-          new StoreException(MAX_QUEUED + " calls are already waiting. " + whyStalled.get()));
-      return;
+    enqueue(List.of(command));
+  }
+
+  /** Queues them all before a lane opens, so that they leave together. */
+  void enqueue(List<Command> commands) {
+    long now = nanoTime.getAsLong();
+    for (Command command : commands) {
+      if (queued.incrementAndGet() > MAX_QUEUED) {
+        queued.decrementAndGet();
+        command.fail(
+            new StoreException(MAX_QUEUED + " calls are already waiting. " + whyStalled.get()));
+      } else {
+        command.queuedAt = now;
+        queue.add(command);
+      }
     }
-    command.queuedAt = nanoTime.getAsLong();
-    queue.add(command);
     if (closed.get()) {
-      failAll();
+      failAll(closedFailure());
       return;
     }
-    drainIfBelow(width.lanes());
+    drainIfBelow(laneCount.lanes());
     if (!watched.get() && watched.compareAndSet(false, true)) {
-      background.tickWhile(this::watch);
+      try {
+        background.tickWhile(this::watch);
+      } catch (OutOfMemoryError noThread) {
+        // Nobody may wait with no deadline. The next caller tries for a watchdog again.
+        watched.set(false);
+        failAll(noThread);
+      }
     }
   }
 
   /** Fails whatever waits, and returns whether this call was the first to close. */
   boolean close() {
     boolean first = closed.compareAndSet(false, true);
-    failAll();
+    failAll(closedFailure());
     return first;
   }
 
-  private void failAll() {
-    StoreException failure = new StoreException("the provider is closed");
+  private static StoreException closedFailure() {
+    return new StoreException("the provider is closed");
+  }
+
+  private void failAll(Throwable failure) {
     for (Command command; (command = poll()) != null; ) {
       command.fail(failure);
     }
@@ -150,12 +167,16 @@ final class Grouper {
 
   private void leave() {
     lanes.decrementAndGet();
-    drainIfBelow(width.lanes());
+    drainIfBelow(laneCount.lanes());
   }
 
   private void drainIfBelow(int limit) {
     if (!queue.isEmpty() && enter(limit)) {
-      background.start(new Drain());
+      try {
+        background.start(new Drain());
+      } catch (OutOfMemoryError noThread) {
+        lanes.decrementAndGet(); // The watchdog sees the queue stand still, and tries again.
+      }
     }
   }
 
@@ -173,7 +194,7 @@ final class Grouper {
     Throwable failure = null;
     try {
       sender.send(batch);
-      width.record(nanoTime.getAsLong() - start, batch.size() * lanes.get() + queued.get());
+      laneCount.record(nanoTime.getAsLong() - start, batch.size() * lanes.get() + queued.get());
     } catch (Throwable e) {
       failure = e;
     }
@@ -228,7 +249,7 @@ final class Grouper {
           while (!rest.isEmpty()) {
             rest = sendSome(rest);
           }
-        } while (!queue.isEmpty() && lanes.get() <= width.lanes());
+        } while (!queue.isEmpty() && lanes.get() <= laneCount.lanes());
       } finally {
         drains.remove(this);
         leave();
@@ -242,7 +263,7 @@ final class Grouper {
       }
       taken = commands;
       if (closed.get()) {
-        failAll();
+        failAll(closedFailure());
       }
       return commands;
     }
@@ -260,9 +281,9 @@ final class Grouper {
         setSending(Thread.currentThread());
         send(batch.commands());
         setSending(null);
-        // The watchdog may have failed a command just before a rider joined it.
+        // The watchdog may have failed a command just before a duplicate was attached to it.
         for (Command command : batch.commands()) {
-          if (command.rider != null && !command.rider.isAnswered()) {
+          if (command.duplicate != null && !command.duplicate.isAnswered()) {
             command.fail(overdue());
           }
         }

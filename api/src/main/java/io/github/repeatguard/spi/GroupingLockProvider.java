@@ -1,11 +1,12 @@
 package io.github.repeatguard.spi;
 
-import io.github.repeatguard.spi.Command.Kind;
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 
 /**
  * A provider that sends the calls of concurrent threads together. A subclass says only how it sends
@@ -79,12 +80,12 @@ public abstract class GroupingLockProvider implements LockProvider {
 
   @Override
   public final Entry acquire(String key, Entry entry, Duration ttl) {
-    return (Entry) call(new Command(Kind.ACQUIRE, key, null, entry, ttl));
+    return requireNonNull(call(Command.acquire(key, entry, ttl)).live());
   }
 
   @Override
   public final boolean replace(String key, String token, Entry next, Duration ttl) {
-    return (Boolean) call(new Command(Kind.REPLACE, key, token, next, ttl));
+    return call(Command.replace(key, token, next, ttl)).applied();
   }
 
   /**
@@ -93,22 +94,26 @@ public abstract class GroupingLockProvider implements LockProvider {
    */
   public final CompletionStage<Boolean> replaceAsync(
       String key, String token, Entry next, Duration ttl) {
-    Command command = new Command(Kind.REPLACE, key, token, next, ttl);
-    CompletableFuture<Object> answer = new CompletableFuture<>();
-    command.future = answer;
-    grouper.enqueue(command);
-    return answer.thenApply(result -> (Boolean) orThrow(command, result));
+    Command command = Command.replace(key, token, next, ttl);
+    submit(List.of(command), Runnable::run);
+    return command.whenAnswered().thenApply(Command::applied);
+  }
+
+  /** Queues the commands for this provider's own threads. */
+  @Override
+  public final void submit(List<Command> commands, Executor blocking) {
+    commands.forEach(command -> command.store = store);
+    grouper.enqueue(commands);
   }
 
   @Override
   public final void release(String key, String token) {
-    call(new Command(Kind.RELEASE, key, token, null, Duration.ZERO));
+    var unused = call(Command.release(key, token)).applied();
   }
 
   @Override
   public final Optional<Entry> read(String key) {
-    Object live = call(new Command(Kind.READ, key, null, null, Duration.ZERO));
-    return live instanceof Entry entry ? Optional.of(entry) : Optional.empty();
+    return Optional.ofNullable(call(Command.read(key)).live());
   }
 
   @Override
@@ -124,18 +129,9 @@ public abstract class GroupingLockProvider implements LockProvider {
     return store;
   }
 
-  private Object call(Command command) {
-    return orThrow(command, grouper.call(command));
-  }
-
-  private Object orThrow(Command command, Object result) {
-    if (result instanceof Throwable cause) {
-      String reason = cause instanceof StoreException ? cause.getMessage() : cause.toString();
-      String message = store + " failed " + command + ": " + reason;
-      throw cause instanceof UnreadableEntryException
-          ? new UnreadableEntryException(message)
-          : new StoreException(message, cause);
-    }
-    return result;
+  private Command call(Command command) {
+    command.store = store;
+    var unused = grouper.call(command);
+    return command;
   }
 }

@@ -1,7 +1,9 @@
 package io.github.repeatguard.spi;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 
 /**
  * A compare-and-set register with expiry for each key, shared by all clients of one store.
@@ -34,6 +36,18 @@ public interface LockProvider extends AutoCloseable {
 
   /** Returns the live entry, and changes nothing. */
   Optional<Entry> read(String key);
+
+  /**
+   * Starts commands and returns at once. Each is answered or failed later, from any thread. The
+   * guard uses this for renewals, asynchronous calls and many keys at once. By default each command
+   * calls one of the four methods on {@code blocking}, so a provider overrides this only if its
+   * client can do better.
+   *
+   * @param blocking threads that may wait for the store
+   */
+  default void submit(List<Command> commands, Executor blocking) {
+    commands.forEach(command -> blocking.execute(() -> command.runOn(this)));
+  }
 
   /** Ends this provider's threads. Entries stay, and so does a client that was borrowed. */
   @Override

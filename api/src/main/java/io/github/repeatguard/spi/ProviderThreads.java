@@ -1,22 +1,22 @@
 package io.github.repeatguard.spi;
 
+import io.github.repeatguard.internal.thread.Daemons;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 
 /** The daemon threads of one provider. They start on demand and end when idle or closed. */
 final class ProviderThreads implements Grouper.Background {
   private static final System.Logger LOG = System.getLogger("io.github.repeatguard");
-  private static final AtomicInteger COUNT = new AtomicInteger();
+
   private static final Duration TICK = Duration.ofMillis(10);
 
   private final String store;
-  private final ExecutorService pool = Executors.newCachedThreadPool(ProviderThreads::daemon);
+  private final ExecutorService pool = Executors.newCachedThreadPool(Daemons.named("store"));
 
   ProviderThreads(String store) {
     this.store = store;
@@ -80,12 +80,5 @@ final class ProviderThreads implements Grouper.Background {
             Thread.currentThread().interrupt();
           }
         });
-  }
-
-  private static Thread daemon(Runnable task) {
-    Thread thread =
-        new Thread(null, task, "repeatguard-store-" + COUNT.incrementAndGet(), 0, false);
-    thread.setDaemon(true);
-    return thread;
   }
 }

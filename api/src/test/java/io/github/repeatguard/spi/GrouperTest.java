@@ -11,6 +11,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(120)
 class GrouperTest {
   private final AtomicLong now = new AtomicLong();
+  private final AtomicInteger refusals = new AtomicInteger();
   private final Queue<Runnable> started = new ConcurrentLinkedQueue<>();
   private final Queue<BooleanSupplier> watchdogs = new ConcurrentLinkedQueue<>();
   private final List<List<Command>> batches = new CopyOnWriteArrayList<>();
@@ -36,11 +38,17 @@ class GrouperTest {
           new Grouper.Background() {
             @Override
             public void start(Runnable task) {
+              if (refusals.getAndDecrement() > 0) {
+                throw new OutOfMemoryError("unable to create native thread");
+              }
               started.add(task);
             }
 
             @Override
             public void tickWhile(BooleanSupplier tick) {
+              if (refusals.getAndDecrement() > 0) {
+                throw new OutOfMemoryError("unable to create native thread");
+              }
               watchdogs.add(tick);
             }
           },
@@ -65,6 +73,23 @@ class GrouperTest {
   private void tickAfter(long nanos) {
     now.addAndGet(nanos);
     watchdogs.removeIf(tick -> !tick.getAsBoolean());
+  }
+
+  @Test
+  void aThreadThatCannotStartCostsNoLaneAndNoDeadline() {
+    for (int i = 0; i < 20; i++) {
+      refusals.set(2);
+      assertThat(queue(Kind.ACQUIRE, "k", 0).await()).isInstanceOf(OutOfMemoryError.class);
+    }
+    refusals.set(1);
+    Command delayed = queue(Kind.ACQUIRE, "k", 0);
+    tickAfter(Grouper.PATIENCE_NANOS);
+    drain();
+    assertThat(delayed.live()).isEqualTo(delayed.entry());
+
+    Command silent = queue(Kind.ACQUIRE, "k", 0);
+    tickAfter(Grouper.DEADLINE_NANOS);
+    assertThat(silent.await()).isInstanceOf(StoreException.class);
   }
 
   @Test

@@ -1,4 +1,4 @@
-/** Turns settings into a guard's store. */
+/** Reads the settings and finds the provider. */
 @NullMarked
 package io.github.repeatguard.internal.config;
 

@@ -1,5 +1,7 @@
 package io.github.repeatguard.internal.method;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.github.repeatguard.Action;
 import io.github.repeatguard.Codec;
 import io.github.repeatguard.Key;
@@ -7,7 +9,7 @@ import io.github.repeatguard.Outcome;
 import io.github.repeatguard.Policy;
 import io.github.repeatguard.RepeatException;
 import io.github.repeatguard.RepeatGuard;
-import io.github.repeatguard.Run;
+import io.github.repeatguard.internal.run.StageRunner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.UnaryOperator;
@@ -49,22 +51,17 @@ public final class GuardedCall {
   }
 
   /** The result completes once the key is settled, and cancelling it frees nothing. */
-  @SuppressWarnings("FutureReturnValueIgnored") // the future is the result of the method
-  private @Nullable Object runStage(RepeatGuard view, Invocation invocation) {
-    Outcome<Object> outcome =
-        tryRun(
-            view,
-            () -> {
-              Object result = proceed(invocation);
-              return result instanceof CompletionStage<?> stage
-                  ? new Run.Later<>(stage, new CompletableFuture<>())
-                  : result;
-            });
-    Object result = outcome.orElseThrow();
-    if (result instanceof Run.Later<?> later) {
-      return later.settled().thenApply(Outcome::orElseThrow);
-    }
-    return outcome.ran() ? result : CompletableFuture.completedFuture(result);
+  @SuppressWarnings("unchecked") // the codec is for the value of the method's stage
+  private CompletableFuture<?> runStage(RepeatGuard view, Invocation invocation) {
+    Action<CompletionStage<Object>, RuntimeException> start =
+        () ->
+            proceed(invocation) instanceof CompletionStage<?> stage
+                ? (CompletionStage<Object>) stage
+                : completedFuture(null);
+    var outcome = ((StageRunner) view).tryRunStage(key, replay, start).toCompletableFuture();
+    return outcome.isDone() && !outcome.isCompletedExceptionally()
+        ? completedFuture(outcome.join().orElseThrow())
+        : outcome.thenApply(Outcome::orElseThrow);
   }
 
   private Outcome<Object> tryRun(RepeatGuard view, Action<Object, RuntimeException> action) {

@@ -1,9 +1,9 @@
 package io.github.repeatguard.internal.method;
 
 import io.github.repeatguard.Codec;
-import io.github.repeatguard.Durations;
 import io.github.repeatguard.Policy;
 import io.github.repeatguard.RepeatGuarded;
+import io.github.repeatguard.internal.text.Durations;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.concurrent.Callable;

@@ -1,0 +1,109 @@
+package io.github.repeatguard.internal.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.github.repeatguard.Key;
+import io.github.repeatguard.Policy;
+import io.github.repeatguard.internal.event.Events;
+import io.github.repeatguard.internal.store.Stored.State;
+import io.github.repeatguard.internal.thread.Scheduler;
+import io.github.repeatguard.spi.Command;
+import io.github.repeatguard.spi.Entry;
+import io.github.repeatguard.spi.StoreException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/**
+ * One key's place in the store. Its calls are timed for the listeners, and their stages fail with
+ * nothing but {@link StoreException}.
+ */
+public final class Register {
+  private static final byte[] HOST = hostName();
+
+  public final Key key;
+  public final String name;
+  private final KeyAccess.Address address;
+  private final Events events;
+  private final Scheduler scheduler;
+
+  Register(Key key, KeyAccess.Address address, Events events, Scheduler scheduler) {
+    this.key = key;
+    this.name = address.name();
+    this.address = address;
+    this.events = events;
+    this.scheduler = scheduler;
+  }
+
+  public Duration window(Policy policy) {
+    return address.byId() ? policy.idWindow() : policy.contentWindow();
+  }
+
+  /** Returns a value that this node writes now for this key. */
+  public Stored value(State state, byte[] result) {
+    return new Stored(state, scheduler.epochMicros(), HOST, address.fingerprint(), result);
+  }
+
+  public Entry entry(String token, State state, byte[] result) {
+    return new Entry(token, value(state, result).encode());
+  }
+
+  public Stored decode(Entry entry) {
+    return Stored.decode(name, entry.value());
+  }
+
+  public boolean isSameRequest(Stored value) {
+    return value.hasFingerprint(address.fingerprint());
+  }
+
+  public CompletableFuture<Entry> acquire(Route route, Entry entry, Duration ttl) {
+    return call(route, Command.acquire(name, entry, ttl), sent -> requireNonNull(sent.live()));
+  }
+
+  public CompletableFuture<Boolean> replace(Route route, String token, Entry next, Duration ttl) {
+    return call(route, Command.replace(name, token, next, ttl), Command::applied);
+  }
+
+  public CompletableFuture<Boolean> release(Route route, String token) {
+    return call(route, Command.release(name, token), Command::applied);
+  }
+
+  public CompletableFuture<Optional<Entry>> read(Route route) {
+    return call(route, Command.read(name), sent -> Optional.ofNullable(sent.live()));
+  }
+
+  private <T> CompletableFuture<T> call(Route route, Command command, Function<Command, T> answer) {
+    if (!events.isHeard()) {
+      return route.send(command).thenApply(answer);
+    }
+    long start = scheduler.nanoTime();
+    return route
+        .send(command)
+        .thenApply(
+            sent -> {
+              try {
+                T value = answer.apply(sent);
+                Duration time = Duration.ofNanos(scheduler.nanoTime() - start);
+                events.publish(listener -> listener.onStoreCall(key, time));
+                return value;
+              } catch (StoreException e) {
+                events.publish(listener -> listener.onStoreFailure(key, e));
+                throw e;
+              }
+            });
+  }
+
+  private static byte[] hostName() {
+    try {
+      byte[] name = InetAddress.getLocalHost().getHostName().getBytes(UTF_8);
+      return Arrays.copyOf(name, Math.min(name.length, 255));
+    } catch (UnknownHostException e) {
+      return "unknown".getBytes(UTF_8);
+    }
+  }
+}

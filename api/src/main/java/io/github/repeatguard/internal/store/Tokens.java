@@ -1,0 +1,47 @@
+package io.github.repeatguard.internal.store;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.security.SecureRandom;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Makes the tokens that prove ownership of entries. Each is 80 random bits for this guard, a count,
+ * and the time, which keeps two copies of one JVM snapshot apart. Drawing from SecureRandom for
+ * each token would make all callers share its lock.
+ */
+public final class Tokens {
+  private static final byte[] DIGITS = "0123456789abcdefghijklmnopqrstuv".getBytes(ISO_8859_1);
+  private static final int LENGTH = 32;
+
+  private final byte[] prefix = new byte[LENGTH];
+  private final AtomicLong count = new AtomicLong();
+
+  public Tokens() {
+    SecureRandom random = new SecureRandom();
+    put(prefix, 0, random.nextLong());
+    put(prefix, 8, random.nextLong());
+  }
+
+  public String next() {
+    byte[] token = prefix.clone();
+    put(token, 16, count.incrementAndGet());
+    put(token, 24, System.nanoTime());
+    return new String(token, ISO_8859_1);
+  }
+
+  /** Returns the token of a holder's done entry: new to the store, and still known as its own. */
+  public static String done(String running) {
+    return running + "d";
+  }
+
+  public static boolean isSameHolder(String earlier, String token) {
+    return token.equals(earlier) || token.equals(done(earlier));
+  }
+
+  private static void put(byte[] token, int at, long bits) {
+    for (int i = 0; i < 8; i++) {
+      token[at + i] = DIGITS[(int) (bits >>> (5 * i)) & 31];
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The guard's clock and threads. */
+@NullMarked
+package io.github.repeatguard.internal.thread;
+
+import org.jspecify.annotations.NullMarked;
