@@ -10,7 +10,7 @@ record Options(@Nullable String url, String provider) {
   static final String USAGE =
       """
       Usage: scripts/demo [URL] [--provider NAME]
-             scripts/demo web
+             scripts/demo web [PORT]
 
         URL              a store of yours, such as redis://127.0.0.1:6379; by default an embedded H2
         --provider NAME  redis (the default) or redisson, which both take a Redis URL

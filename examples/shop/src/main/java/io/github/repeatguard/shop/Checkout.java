@@ -15,10 +15,12 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import org.eclipse.jetty.ee11.servlet.ServletContextHandler;
 
 /** One server's application. Its two payment paths have the same handler; one has the guard. */
 final class Checkout {
+  private static final String FORM = "/checkout";
   private static final String GUARDED = "/pay";
   private static final String UNGUARDED = "/pay-unguarded";
 
@@ -53,30 +55,46 @@ final class Checkout {
     return application;
   }
 
-  private void showForm(HttpServletRequest request, HttpServletResponse response)
+  /** Each order has an address of its own, so Back and Reload always return to the same one. */
+  private void startOrder(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     boolean guarded = !"off".equals(request.getParameter("guard"));
     String token = RepeatGuardFilter.token(request, GUARDED);
-    View.checkout(response, ledger.newOrder(), guarded, guarded ? GUARDED : UNGUARDED, token);
+    response.sendRedirect(FORM + "?order=" + ledger.newOrder(Visitors.of(request), guarded, token));
+  }
+
+  private void showForm(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    Optional<Ledger.Order> order = ledger.orderOf(Visitors.of(request), orderOf(request));
+    if (order.isPresent()) {
+      View.checkout(response, order.get(), order.get().guarded() ? GUARDED : UNGUARDED);
+    } else {
+      response.setStatus(HttpServletResponse.SC_NOT_FOUND);
+      View.expired(response, true);
+    }
   }
 
   private void pay(HttpServletRequest request, HttpServletResponse response)
       throws IOException, InterruptedException {
     int order = orderOf(request);
-    if (order == 0) {
-      response.sendError(HttpServletResponse.SC_BAD_REQUEST, "The order's number is missing");
+    if (ledger.orderOf(Visitors.of(request), order).isEmpty()) {
+      response.setStatus(HttpServletResponse.SC_NOT_FOUND);
+      View.expired(response, isGuarded(request));
       return;
     }
     bank.charge();
     note(request, Ledger.Result.CHARGED);
-    String detail = "Server " + server + " charged your card.";
-    View.result(response, isGuarded(request), "Order " + order + " is paid", detail);
+    View.receipt(response, isGuarded(request), order, server);
   }
 
   private void refuse(Refusal refusal, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     note(request, Ledger.Result.REFUSED);
-    View.result(response, true, refusal.title(), refusal.detail());
+    if (refusal == Refusal.INVALID_TOKEN) {
+      View.expired(response, true);
+    } else {
+      View.refused(response, orderOf(request));
+    }
   }
 
   private void noteReplays(ServletRequest request, ServletResponse response, FilterChain chain)
@@ -111,11 +129,14 @@ final class Checkout {
     protected void doGet(HttpServletRequest request, HttpServletResponse response)
         throws IOException {
       switch (request.getServletPath()) {
-        case "/" -> showForm(request, response);
+        case "/" -> startOrder(request, response);
+        case FORM -> showForm(request, response);
+        case "/verdict" ->
+            View.verdict(response, orderOf(request), ledger.linesOf(Visitors.of(request)));
         case "/statement" -> View.statement(response, ledger.linesOf(Visitors.of(request)));
         case "/shop.css" -> View.file(response, "shop.css", "text/css");
         case "/shop.js" -> View.file(response, "shop.js", "text/javascript");
-        case GUARDED, UNGUARDED -> response.sendRedirect("/");
+        case GUARDED, UNGUARDED -> response.sendRedirect(FORM + "?order=" + orderOf(request));
         default -> response.sendError(HttpServletResponse.SC_NOT_FOUND);
       }
     }

@@ -1,15 +1,19 @@
 package io.github.repeatguard.shop;
 
 import java.util.List;
+import java.util.Optional;
 import org.jdbi.v3.core.Jdbi;
 
-/** What became of each payment request, in the database that both servers share. */
+/** The orders and what became of each payment request, in the database that both servers share. */
 final class Ledger {
   enum Result {
     CHARGED,
     REPLAYED,
     REFUSED
   }
+
+  /** An order keeps its form token, so that its form is the same however often it is loaded. */
+  record Order(int number, boolean guarded, String token) {}
 
   record Line(int order, boolean guarded, String server, Result result) {}
 
@@ -19,7 +23,12 @@ final class Ledger {
     database = Jdbi.create(url);
     database.useHandle(
         handle -> {
-          handle.execute("create sequence orders start with 1001");
+          handle.execute(
+              """
+              create table orders (
+                number int generated always as identity (start with 1001) primary key,
+                visitor varchar(36), guarded boolean, token varchar(255))
+              """);
           handle.execute(
               """
               create table ledger (
@@ -29,9 +38,29 @@ final class Ledger {
         });
   }
 
-  int newOrder() {
+  /** Returns the new order's number. */
+  int newOrder(String visitor, boolean guarded, String token) {
     return database.withHandle(
-        handle -> handle.select("select next value for orders").mapTo(Integer.class).one());
+        handle ->
+            handle
+                .select(
+                    "select number from final table (insert into orders values (default, ?, ?, ?))",
+                    visitor,
+                    guarded,
+                    token)
+                .mapTo(Integer.class)
+                .one());
+  }
+
+  Optional<Order> orderOf(String visitor, int number) {
+    return database.withHandle(
+        handle ->
+            handle
+                .select("select * from orders where visitor = ? and number = ?", visitor, number)
+                .map(
+                    (row, context) ->
+                        new Order(number, row.getBoolean("guarded"), row.getString("token")))
+                .findOne());
   }
 
   void add(String visitor, Line line) {

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpURI;
 import org.eclipse.jetty.proxy.ProxyHandler;
 import org.eclipse.jetty.server.Handler;
@@ -18,6 +19,16 @@ import org.eclipse.jetty.util.component.LifeCycle;
 
 /** Starts two servers on one embedded database, behind a load balancer, all on loopback. */
 public final class Shop implements AutoCloseable {
+  private static final String USAGE =
+      """
+      Usage: scripts/demo web [PORT]
+
+      Starts a shop on two servers and prints its address. Open that in a browser, and try
+      to pay twice, with the guard on and with it off. Ctrl+C closes the shop.
+
+        PORT  from 1 to 65535; by default a free one. The shop listens on loopback only.
+      """;
+
   private final List<Server> servers = new ArrayList<>();
   private final List<RepeatGuard> guards = new ArrayList<>();
   private final AtomicInteger payments = new AtomicInteger();
@@ -48,9 +59,13 @@ public final class Shop implements AutoCloseable {
 
   /** Runs the shop until the JVM is stopped. The one argument, a port, is optional. */
   public static void main(String[] arguments) throws Exception {
+    if (Stream.of(arguments).anyMatch(List.of("--help", "-h", "help")::contains)) {
+      System.out.print(USAGE);
+      return;
+    }
     String port = arguments.length == 0 ? "0" : String.join(" ", arguments).strip();
     if (!port.matches("\\d{1,5}") || Integer.parseInt(port) > 65_535) {
-      System.err.println("Give a port from 1 to 65535, or nothing for a free one.");
+      System.err.print("That is not a port.\n\n" + USAGE);
       System.exit(2);
     }
     try {

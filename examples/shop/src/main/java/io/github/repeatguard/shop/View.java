@@ -18,21 +18,51 @@ import java.util.regex.Pattern;
 final class View {
   private static final int PRICE = 42;
   private static final int SHOWN_LINES = 12;
-  private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{(\\w+)}}");
 
   private View() {}
 
-  static void checkout(
-      HttpServletResponse response, int order, boolean guarded, String action, String token)
+  static void checkout(HttpServletResponse response, Ledger.Order order, String action)
       throws IOException {
-    String form = fill("checkout.html", Map.of("order", order, "action", action, "token", token));
-    page(response, guarded, "Checkout", form);
+    Map<String, ?> values =
+        Map.of("order", order.number(), "action", action, "token", order.token());
+    page(response, order.guarded(), "Order " + order.number(), fill("checkout.html", values));
   }
 
-  static void result(HttpServletResponse response, boolean guarded, String heading, String detail)
+  /** A repeat gets this very page, so it must not read like news of a charge. */
+  static void receipt(HttpServletResponse response, boolean guarded, int order, String server)
       throws IOException {
-    Map<String, ?> values = Map.of("heading", heading, "detail", detail, "guard", onOrOff(guarded));
-    page(response, guarded, heading, fill("result.html", values));
+    String detail = "Server " + server + " took the payment and wrote this receipt.";
+    result(response, guarded, order, "Order " + order + " is paid", detail, "Paid");
+  }
+
+  static void expired(HttpServletResponse response, boolean guarded) throws IOException {
+    String detail = "The page is too old, or the shop has restarted since.";
+    result(response, guarded, 0, "This order has expired", detail, "Not charged");
+  }
+
+  static void refused(HttpServletResponse response, int order) throws IOException {
+    String detail = "See in the list whether an earlier try has paid the order.";
+    result(response, true, order, "This try was stopped", detail, "Not charged");
+  }
+
+  /** Says in a sentence what an order's requests came to, or nothing before the first charge. */
+  static void verdict(HttpServletResponse response, int order, List<Ledger.Line> all)
+      throws IOException {
+    List<Ledger.Line> lines = all.stream().filter(line -> line.order() == order).toList();
+    long charges = lines.stream().filter(line -> line.result() == Ledger.Result.CHARGED).count();
+    String note = "";
+    if (charges > 1) {
+      note = "<p class='note bad'>You were charged " + times(charges) + " for this order.</p>";
+    } else if (charges == 1 && lines.size() > 1) {
+      note =
+          "<p class='note good'>You sent this payment "
+              + times(lines.size())
+              + ", and were charged only once.</p>";
+    } else if (charges == 1) {
+      note = "<p class='note'>You were charged once for this order.</p>";
+    }
+    send(response, "text/html", note);
   }
 
   static void statement(HttpServletResponse response, List<Ledger.Line> lines) throws IOException {
@@ -62,6 +92,29 @@ final class View {
     send(response, type, read(name));
   }
 
+  private static void result(
+      HttpServletResponse response,
+      boolean guarded,
+      int order,
+      String heading,
+      String detail,
+      String stamp)
+      throws IOException {
+    Map<String, ?> values =
+        Map.of(
+            "heading",
+            heading,
+            "detail",
+            detail,
+            "stamp",
+            stamp,
+            "order",
+            order,
+            "guard",
+            onOrOff(guarded));
+    page(response, guarded, heading, fill("result.html", values));
+  }
+
   private static String row(Ledger.Line line, String kind) throws IOException {
     String text =
         switch (line.result()) {
@@ -87,21 +140,26 @@ final class View {
     send(response, "text/html", fill("page.html", values));
   }
 
+  private static String times(long count) {
+    return count == 2 ? "twice" : count + " times";
+  }
+
   private static String onOrOff(boolean guarded) {
     return guarded ? "on" : "off";
   }
 
   private static void send(HttpServletResponse response, String type, String text)
       throws IOException {
-    // With no-store, Back would fetch a new order in place of the form that was paid.
+    // With no-store, Back to a receipt would ask to send its form again.
     response.setHeader("Cache-Control", "private, no-cache");
     response.setContentType(type + ";charset=UTF-8");
     response.getWriter().print(text);
   }
 
   private static String fill(String template, Map<String, ?> values) throws IOException {
-    return SLOT.matcher(read(template))
-        .replaceAll(slot -> Matcher.quoteReplacement(String.valueOf(values.get(slot.group(1)))));
+    return PLACEHOLDER
+        .matcher(read(template))
+        .replaceAll(name -> Matcher.quoteReplacement(String.valueOf(values.get(name.group(1)))));
   }
 
   private static String read(String name) throws IOException {

@@ -29,6 +29,8 @@ final class Chromium {
                 "--disable-dev-shm-usage",
                 "--no-proxy-server",
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                // Back then has to get each page from its address again.
+                "--disable-features=BackForwardCache",
                 "--hide-scrollbars",
                 "--user-data-dir=" + profile);
     if (System.getProperty("user.name").equals("root")) {

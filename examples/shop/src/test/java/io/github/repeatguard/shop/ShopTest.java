@@ -20,9 +20,11 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.Point;
+import org.openqa.selenium.Rectangle;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WindowType;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -38,9 +40,6 @@ class ShopTest {
   static void open(@TempDir Path profile) throws Exception {
     shop = new Shop(0, () -> bank.charge());
     browser = Chromium.start(profile);
-    browser.executeCdpCommand(
-        "Emulation.setDeviceMetricsOverride",
-        Map.of("width", 1080, "height", 640, "deviceScaleFactor", 1.5, "mobile", false));
   }
 
   @AfterAll
@@ -53,6 +52,8 @@ class ShopTest {
 
   @BeforeEach
   void arriveAsANewVisitor() {
+    bank = () -> {};
+    resize(1080, 760);
     leavePage(() -> browser.get("about:blank"));
     browser.executeCdpCommand("Network.clearBrowserCookies", Map.of());
   }
@@ -62,6 +63,7 @@ class ShopTest {
     visit("off");
     doubleClickPay();
     expectStatement("Charged", "Charged again");
+    expectNote("You were charged twice for this order.");
     leavePage(() -> browser.findElement(By.id("on")).click());
     doubleClickPay();
     expectStatement("Charged", "Charged again", "Charged", "Repeat: got the first receipt");
@@ -69,9 +71,16 @@ class ShopTest {
     assertThat(texts("#result")).singleElement().asString().endsWith("is paid");
     assertThat(texts("#overpaid")).containsExactly("$42");
     assertThat(texts(".server").subList(2, 4)).containsExactlyInAnyOrder("Server A", "Server B");
-    leavePage(() -> browser.navigate().back());
-    expectStatement("Charged", "Charged again", "Charged", "Repeat: got the first receipt");
-    Files.write(Path.of("target", "shop.png"), browser.getScreenshotAs(OutputType.BYTES));
+    expectNote("You sent this payment twice, and were charged only once.");
+    screenshot("shop");
+
+    resize(390, 1300);
+    String overflow =
+        "const table = document.querySelector('table');"
+            + " return [table.scrollWidth - table.parentNode.clientWidth,"
+            + " document.documentElement.scrollWidth - innerWidth]";
+    assertThat(browser.executeScript(overflow)).isEqualTo(List.of(0L, 0L));
+    screenshot("shop-390");
   }
 
   @ParameterizedTest
@@ -84,6 +93,54 @@ class ShopTest {
     leavePage(() -> browser.navigate().back());
     pay();
     expectStatement("Charged", repeat, repeat);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1080, 390})
+  void clicksThatComeAfterTheReceiptHitNothing(int width) {
+    resize(width, 844);
+    visit("on");
+    Rectangle button = browser.findElement(By.id("pay")).getRect();
+    pay();
+    expectNote("You were charged once for this order.");
+    assertThat(browser.findElement(By.id("stamp")).getRect()).isEqualTo(button);
+    String receipt = browser.getCurrentUrl();
+    for (int click = 0; click < 4; click++) {
+      clickAt(button.getPoint().moveBy(20, 20), 1);
+    }
+    // Had those clicks left the receipt, this would not send its form again.
+    leavePage(() -> browser.navigate().refresh());
+    expectStatement("Charged", "Repeat: got the first receipt");
+    assertThat(browser.getCurrentUrl()).isEqualTo(receipt);
+  }
+
+  @Test
+  void payShowsThatThePaymentIsUnderWayAndStaysEnabled() throws IOException {
+    visit("on");
+    assertThat(browser.findElement(By.id("pay")).getText()).isEqualTo("Pay $42.00");
+    screenshot("form");
+    // WebDriver cannot look at a page that is being left, so this one stays.
+    browser.executeScript("addEventListener('submit', event => event.preventDefault())");
+    browser.findElement(By.id("pay")).click();
+    assertThat(browser.findElement(By.id("pay")).getText()).isEqualTo("Paying…");
+    assertThat(browser.findElement(By.id("pay")).isEnabled()).isTrue();
+    screenshot("paying");
+  }
+
+  @Test
+  void backAndReloadReturnToTheSameOrderAndItsPaymentIsStillARepeat() {
+    visit("on");
+    List<String> first = texts("h2");
+    pay();
+    leavePage(() -> browser.findElement(By.id("again")).click());
+    assertThat(texts("h2")).isNotEqualTo(first);
+    leavePage(() -> browser.executeScript("history.go(-2)"));
+    assertThat(browser.executeScript("return window.mark")).as("the page is loaded anew").isNull();
+    assertThat(texts("h2")).isEqualTo(first);
+    leavePage(() -> browser.navigate().refresh());
+    assertThat(texts("h2")).isEqualTo(first);
+    pay();
+    expectStatement("Charged", "Repeat: got the first receipt");
   }
 
   @Test
@@ -100,13 +157,30 @@ class ShopTest {
     assertThat(texts("#overpaid")).containsExactly("$0");
   }
 
-  @Test
-  void aFormWithAWrongTokenGetsAPageThatSaysSo() {
-    visit("on");
-    browser.executeScript("document.forms[0]._formToken.value = '<b>wrong</b>'");
+  @ParameterizedTest
+  @ValueSource(strings = {"on", "off"})
+  void aStaleFormChargesNothingAndOffersANewOrder(String guard) throws IOException {
+    visit(guard);
+    browser.executeCdpCommand("Network.clearBrowserCookies", Map.of());
     pay();
-    expectStatement("Refused");
-    assertThat(texts("#result")).containsExactly("The form token is not valid");
+    assertThat(texts("#result, #again"))
+        .containsExactly("This order has expired", "Start a new order");
+    eventually().untilAsserted(() -> assertThat(texts("#charges")).containsExactly("0"));
+    screenshot("expired");
+  }
+
+  private static void resize(int width, int height) {
+    browser.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", width, "height", height, "deviceScaleFactor", 1.5, "mobile", false));
+  }
+
+  private static void screenshot(String name) throws IOException {
+    Files.write(Path.of("target", name + ".png"), browser.getScreenshotAs(OutputType.BYTES));
+  }
+
+  private static void expectNote(String note) {
+    eventually().untilAsserted(() -> assertThat(texts("[data-live] .note")).containsExactly(note));
   }
 
   private static void visit(String guard) {
