@@ -184,7 +184,7 @@ class ReplayTest {
                   5L,
                   0.1f,
                   new UUID(1, 2),
-                  Set.of(new Card("1")),
+                  Set.of("a set becomes a list"),
                   Map.of(1, "key becomes text"))) {
             int number = ++call;
             payments.map(number, Map.of("a", List.of(changed)));

@@ -68,10 +68,12 @@ final class Comparison {
       return copy instanceof Map<?, ?> other
           && inAnyOrder(map.keySet(), other.keySet())
           && map.entrySet().stream().allMatch(e -> same(e.getValue(), other.get(e.getKey())));
-    } else if (value instanceof Set<?> set && copy instanceof Set<?> other) {
-      return inAnyOrder(set, other);
+    } else if (value instanceof Set<?> set) {
+      return copy instanceof Set<?> other && inAnyOrder(set, other);
     }
-    return copy instanceof Collection<?> other && inOrder((Collection<?>) value, other);
+    return copy instanceof Collection<?> other
+        && !(copy instanceof Set<?>)
+        && inOrder((Collection<?>) value, other);
   }
 
   private boolean inOrder(Collection<?> members, Collection<?> copies) {

@@ -46,7 +46,12 @@ public final class Fields {
           "org.eclipse.collections.",
           "org.eclipse.persistence.",
           "org.hibernate.",
-          "org.springframework.",
+          "org.springframework.core.",
+          "org.springframework.data.",
+          "org.springframework.http.",
+          "org.springframework.messaging.",
+          "org.springframework.ui.",
+          "org.springframework.util.",
           "scala.");
 
   /** What these methods of a container read is where it keeps its members. */
