@@ -6,7 +6,7 @@ import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.internal.method.Declaration;
 import io.github.repeatguard.internal.method.Framework;
 import io.github.repeatguard.internal.method.GuardedMethod;
-import io.github.repeatguard.internal.method.Supertypes;
+import io.github.repeatguard.internal.type.Supertypes;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;

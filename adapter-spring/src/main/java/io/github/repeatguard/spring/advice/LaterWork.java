@@ -1,6 +1,6 @@
 package io.github.repeatguard.spring.advice;
 
-import io.github.repeatguard.internal.method.Supertypes;
+import io.github.repeatguard.internal.type.Supertypes;
 import java.lang.reflect.Method;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.github.repeatguard.spring.argument;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.repeatguard.internal.method.Supertypes;
+import io.github.repeatguard.internal.type.Supertypes;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.net.URI;

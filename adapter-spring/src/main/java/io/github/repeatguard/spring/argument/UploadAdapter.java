@@ -1,6 +1,6 @@
 package io.github.repeatguard.spring.argument;
 
-import io.github.repeatguard.internal.method.Supertypes;
+import io.github.repeatguard.internal.type.Supertypes;
 import io.github.repeatguard.spi.KeyAdapter;
 import jakarta.servlet.http.Part;
 import java.io.IOException;

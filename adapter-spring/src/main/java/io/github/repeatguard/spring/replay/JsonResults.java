@@ -1,7 +1,7 @@
 package io.github.repeatguard.spring.replay;
 
 import io.github.repeatguard.Codec;
-import io.github.repeatguard.internal.method.Supertypes;
+import io.github.repeatguard.internal.type.Supertypes;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;

@@ -1,8 +1,8 @@
 package io.github.repeatguard.internal.key;
 
 import io.github.repeatguard.internal.key.Content.Writer;
-import io.github.repeatguard.internal.method.Supertypes;
 import io.github.repeatguard.internal.text.Printable;
+import io.github.repeatguard.internal.type.Supertypes;
 import java.lang.reflect.Array;
 import java.util.AbstractList;
 import java.util.Arrays;

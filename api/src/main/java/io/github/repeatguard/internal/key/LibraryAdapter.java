@@ -1,6 +1,6 @@
 package io.github.repeatguard.internal.key;
 
-import io.github.repeatguard.internal.method.Supertypes;
+import io.github.repeatguard.internal.type.Supertypes;
 import io.github.repeatguard.spi.KeyAdapter;
 import java.math.BigDecimal;
 import java.math.BigInteger;

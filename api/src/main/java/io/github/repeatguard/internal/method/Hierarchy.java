@@ -1,5 +1,6 @@
 package io.github.repeatguard.internal.method;
 
+import io.github.repeatguard.internal.type.Supertypes;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;

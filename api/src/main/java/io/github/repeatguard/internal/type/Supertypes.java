@@ -1,4 +1,4 @@
-package io.github.repeatguard.internal.method;
+package io.github.repeatguard.internal.type;
 
 import java.util.LinkedHashSet;
 import java.util.Set;
