@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A held key, renewed until {@link #complete} or {@link #close}. A claim is thread-safe, belongs to
- * no thread, and follows no transaction.
+ * no thread, and follows no transaction but that of {@link RepeatGuard#within}.
  */
 public non-sealed interface Claim<T extends @Nullable Object> extends Attempt<T>, AutoCloseable {
   /**
@@ -28,7 +28,11 @@ public non-sealed interface Claim<T extends @Nullable Object> extends Attempt<T>
   /** Like {@link #complete()}, and never blocks. */
   CompletionStage<Outcome.Ran<T>> completeAsync();
 
-  /** Frees the key for a retry, unless the claim was completed. Never throws. */
+  /**
+   * Ends the claim as a failure, unless it was completed. That frees the key for a retry, or leaves
+   * it in doubt where the work may have stayed: under {@link Policy#withAtMostOnce}, or if the
+   * transaction of {@link RepeatGuard#within} commits. Never throws.
+   */
   @Override
   void close();
 

@@ -12,6 +12,8 @@ import java.util.Collection;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,12 +29,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Key {
   private static final int MAX_SLUG = 30;
+  private static final int MAX_REFERENCE_OPERATION = 80;
+  private static final Pattern REFERENCE = Pattern.compile("([\\w.-]{1,80}):(\\p{XDigit}{64})");
+
+  /** No tenant has a blank name. A parsed key's digest already holds whatever tenant it had. */
+  private static final String PARSED = "";
 
   static final KeyAccess ACCESS =
       new KeyAccess() {
         @Override
         public Address address(Key key, String namespace) {
-          return new Address(key.in(namespace), key.byId, key.fingerprint());
+          return new Address(
+              key.in(namespace), key.byId, key.fingerprint(), key.byId ? key.withoutTenant : null);
         }
 
         @Override
@@ -46,7 +54,24 @@ public final class Key {
   private final byte[] digest;
   private final byte @Nullable [] fingerprint;
 
+  /** The tenant that it was last put in, or {@link #PARSED}. */
+  private final @Nullable String tenant;
+
+  private final @Nullable Key withoutTenant;
+
   private Key(String operation, boolean byId, byte[] digest, byte @Nullable [] fingerprint) {
+    this(operation, byId, digest, fingerprint, null, null);
+  }
+
+  private Key(
+      String operation,
+      boolean byId,
+      byte[] digest,
+      byte @Nullable [] fingerprint,
+      @Nullable String tenant,
+      @Nullable Key withoutTenant) {
+    this.tenant = tenant;
+    this.withoutTenant = withoutTenant;
     this.operation = operation;
     this.byId = byId;
     this.digest = digest;
@@ -83,13 +108,57 @@ public final class Key {
   }
 
   /**
-   * Returns this key as one user's or tenant's own.
+   * Returns the key of a {@linkplain #reference reference}, for {@link RepeatGuard#inspect}, {@link
+   * RepeatGuard#forceRelease} and {@link RepeatGuard#markDone}. It has no fingerprint. Spaces,
+   * quotes and brackets around the reference are ignored.
+   *
+   * @throws IllegalArgumentException if the text is no reference
+   */
+  public static Key parse(String reference) {
+    String text = reference.strip();
+    Matcher parts =
+        REFERENCE.matcher(
+            text.length() > 200 ? "" : text.replaceAll("^[\\s\"'`(<]+|[\\s\"'`)>.,]+$", ""));
+    if (!parts.matches()) {
+      throw new IllegalArgumentException(
+          "\""
+              + Printable.of(text)
+              + "\" is no key reference, which is an operation, one colon and 64 hex digits");
+    }
+    return new Key(
+        parts.group(1), true, HexFormat.of().parseHex(parts.group(2)), null, PARSED, null);
+  }
+
+  /**
+   * Returns this key as one tenant's own. Unlike {@link #scopedBy}, it can be introduced while a
+   * store is in use: an id that is recorded with no tenant is {@link Outcome.InDoubt} for all.
+   *
+   * @throws IllegalArgumentException if the tenant is null or blank
+   */
+  public Key inTenant(String tenant) {
+    var unused = present("tenant", tenant);
+    if (tenant.equals(this.tenant) || PARSED.equals(this.tenant)) {
+      return this;
+    }
+    byte[] scoped = Content.digest('W', digest, "tenant", tenant);
+    return new Key(
+        operation, byId, scoped, fingerprint, tenant, withoutTenant == null ? this : withoutTenant);
+  }
+
+  /**
+   * Returns this key as one user's own.
    *
    * @throws IllegalArgumentException if the caller is null, blank or empty
    */
   public Key scopedBy(@Nullable Object caller) {
     byte[] scoped = Content.digest('S', digest, "caller", present("caller", caller), operation);
-    return new Key(operation, byId, scoped, fingerprint);
+    return new Key(
+        operation,
+        byId,
+        scoped,
+        fingerprint,
+        tenant,
+        withoutTenant == null ? null : withoutTenant.scopedBy(caller));
   }
 
   /**
@@ -99,12 +168,31 @@ public final class Key {
    */
   public Key withFingerprint(@Nullable Object... content) {
     return new Key(
-        operation, byId, digest, Content.digest('F', "", "fingerprint", content, operation));
+        operation,
+        byId,
+        digest,
+        Content.digest('F', "", "fingerprint", content, operation),
+        tenant,
+        withoutTenant);
   }
 
   /** Returns the operation as it was given. */
   public String operation() {
     return operation;
+  }
+
+  /**
+   * Returns the operation and the digest, as messages and log lines show them and {@link #parse}
+   * reads them. It holds none of the request's content, and only ASCII letters, digits and {@code
+   * _.-:}, with {@code -} for any other character of the operation.
+   */
+  public String reference() {
+    char[] name =
+        operation.substring(0, Math.min(operation.length(), MAX_REFERENCE_OPERATION)).toCharArray();
+    for (int i = 0; i < name.length; i++) {
+      name[i] = name[i] == '.' || slugOf(name[i]) != '-' ? name[i] : '-';
+    }
+    return new String(name) + ":" + HexFormat.of().formatHex(digest);
   }
 
   /** Keys are equal if their digests and their fingerprints are. */

@@ -12,6 +12,9 @@ public interface Listener {
   /** A call was a repeat, or its success was settled. A failed action has no outcome. */
   default void onOutcome(Key key, Outcome<?> outcome) {}
 
+  /** An action threw, or a claim was closed without being completed. */
+  default void onFailure(Key key) {}
+
   /** A lease passed, or its renewal was refused, while its holder was still at work. */
   default void onLeaseLost(Key key) {}
 

@@ -1,5 +1,6 @@
 package io.github.repeatguard;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What became of a guarded call: it {@link Ran}, or it was a {@link Repeat}. */
@@ -42,6 +43,11 @@ public sealed interface Outcome<T extends @Nullable Object> {
     default T orElseThrow() {
       throw new RepeatException(this);
     }
+
+    /** Returns the {@linkplain Key#reference reference} of the refused key. A replay has none. */
+    default Optional<String> reference() {
+      return Optional.empty();
+    }
   }
 
   /**
@@ -57,11 +63,61 @@ public sealed interface Outcome<T extends @Nullable Object> {
   }
 
   /** Another call is running the action now, and may still fail. */
-  record InProgress<T extends @Nullable Object>() implements Repeat<T> {}
+  final class InProgress<T extends @Nullable Object> extends RepeatWithoutResult
+      implements Repeat<T> {
+    /** Creates one that names no key. */
+    public InProgress() {
+      this(null);
+    }
+
+    /** Creates one for a key. */
+    public InProgress(@Nullable Key key) {
+      super(key);
+    }
+  }
 
   /** An earlier call ran the action within the window, and there is no result to give. */
-  record AlreadyDone<T extends @Nullable Object>() implements Repeat<T> {}
+  final class AlreadyDone<T extends @Nullable Object> extends RepeatWithoutResult
+      implements Repeat<T> {
+    /** Creates one that names no key. */
+    public AlreadyDone() {
+      this(null);
+    }
+
+    /** Creates one for a key. */
+    public AlreadyDone(@Nullable Key key) {
+      super(key);
+    }
+  }
 
   /** The key was used for other content: the fingerprints differ, or only one side has one. */
-  record Mismatch<T extends @Nullable Object>() implements Repeat<T> {}
+  final class Mismatch<T extends @Nullable Object> extends RepeatWithoutResult
+      implements Repeat<T> {
+    /** Creates one that names no key. */
+    public Mismatch() {
+      this(null);
+    }
+
+    /** Creates one for a key. */
+    public Mismatch(@Nullable Key key) {
+      super(key);
+    }
+  }
+
+  /**
+   * An earlier call failed or vanished, and some of its work may have stayed. It lasts for the
+   * window, or until that call records its success, {@link RepeatGuard#markDone}, {@link
+   * RepeatGuard#forceRelease} or a recovery.
+   */
+  final class InDoubt<T extends @Nullable Object> extends RepeatWithoutResult implements Repeat<T> {
+    /** Creates one that names no key. */
+    public InDoubt() {
+      this(null);
+    }
+
+    /** Creates one for a key. */
+    public InDoubt(@Nullable Key key) {
+      super(key);
+    }
+  }
 }

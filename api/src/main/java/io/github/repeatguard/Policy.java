@@ -24,6 +24,8 @@ public final class Policy {
     Duration waitUpTo = Duration.ZERO;
     @Nullable Duration maxHold;
     Predicate<Throwable> keep = failure -> false;
+    Predicate<Throwable> free = failure -> false;
+    boolean atMostOnce;
     boolean unguarded;
 
     Values copy() {
@@ -93,6 +95,24 @@ public final class Policy {
     return with(next -> next.keep = requireNonNull(keep, "keep"));
   }
 
+  /**
+   * Makes a failure that matches free the key, even after a commit or under {@link
+   * #withAtMostOnce}. It is for a failure that is known to leave nothing behind, such as a declined
+   * card. None matches by default, and {@link #withKeepOnFailure} is asked first.
+   */
+  public Policy withFreeOnFailure(Predicate<Throwable> leavesNothing) {
+    return with(next -> next.free = requireNonNull(leavesNothing, "leavesNothing"));
+  }
+
+  /**
+   * Sets whether a call that dies, loses its lease, throws or rolls back leaves its key {@link
+   * Outcome.InDoubt}. It is for side effects that no transaction covers, and costs two more round
+   * trips. By default it is off, and a retry runs.
+   */
+  public Policy withAtMostOnce(boolean on) {
+    return with(next -> next.atMostOnce = on);
+  }
+
   /** Sets whether to run unguarded, and unconfirmed, when the store is down: not by default. */
   public Policy withRunOnStoreFailure(boolean run) {
     return with(next -> next.unguarded = run);
@@ -128,6 +148,16 @@ public final class Policy {
     return values.keep;
   }
 
+  /** Returns what {@link #withFreeOnFailure} set. */
+  public Predicate<Throwable> freeOnFailure() {
+    return values.free;
+  }
+
+  /** Returns what {@link #withAtMostOnce} set. */
+  public boolean atMostOnce() {
+    return values.atMostOnce;
+  }
+
   /** Returns what {@link #withRunOnStoreFailure} set. */
   public boolean runOnStoreFailure() {
     return values.unguarded;
@@ -137,12 +167,13 @@ public final class Policy {
   public String toString() {
     return String.format(
         "Policy[lease=%s, contentWindow=%s, idWindow=%s, waitUpTo=%s, maxHold=%s,"
-            + " runOnStoreFailure=%s]",
+            + " atMostOnce=%s, runOnStoreFailure=%s]",
         lease(),
         contentWindow(),
         idWindow(),
         waitUpTo(),
         maxHold().map(Object::toString).orElse("none"),
+        atMostOnce(),
         runOnStoreFailure());
   }
 

@@ -14,6 +14,7 @@ import io.github.repeatguard.internal.thread.Scheduler;
 import io.github.repeatguard.spi.InMemoryLockProvider;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,10 +34,11 @@ import org.jspecify.annotations.Nullable;
  * Outcome<Receipt> outcome = guard.tryRun(Key.of("checkout", user, cart), () -> pay(cart));
  * }</pre>
  *
- * <p>While the store keeps its writes and the holder renews in time, one call per key runs at a
- * time, and none runs again within the window once the success is recorded. A retry can run again
- * when the holder dies between its side effect and that record, pauses or is cut off for a whole
- * lease, throws or rolls back after a side effect that stays, or is force-released.
+ * <p>Writes in a transaction that the key has {@linkplain #within joined} happen exactly once
+ * within the window. Under {@link Policy#withAtMostOnce}, any work happens at most once, and what
+ * cannot be known is {@link Outcome.InDoubt}. Otherwise, one call per key runs at a time and none
+ * runs after a recorded success, but a retry runs if the holder threw, died, or paused for a whole
+ * lease. All of this holds while the store keeps its writes.
  *
  * <p>A call that cannot ask the store throws {@link StoreException} and runs nothing. A call on a
  * closed guard throws {@link IllegalStateException}.
@@ -79,6 +81,19 @@ public interface RepeatGuard extends AutoCloseable {
   /** Returns a cheap view with another policy. Closing the view does nothing. */
   RepeatGuard with(UnaryOperator<Policy> change);
 
+  /**
+   * Returns a view that writes each key, and its result, in the connection's transaction. If that
+   * commits, the key is done; if it rolls back or dies, the key is free. The guard never commits,
+   * rolls back or closes the connection, and the action must not either.
+   *
+   * <p>An outcome is never confirmed, since the commit is still to come. The view has no form
+   * tokens and no {@code tryAcquireAsync}.
+   *
+   * @throws IllegalArgumentException if the store is not the JDBC provider on this connection's
+   *     database, or the connection is in auto-commit
+   */
+  RepeatGuard within(Connection db);
+
   /** Returns the policy of this guard or view. */
   Policy policy();
 
@@ -91,7 +106,7 @@ public interface RepeatGuard extends AutoCloseable {
    * result that does its work only when someone asks for it, such as a {@code Mono}, a {@code
    * Callable} or a {@code Stream}, gives {@link IllegalArgumentException} and counts as a failure.
    *
-   * @throws X the very object that the action threw, after the key has been freed
+   * @throws X the very object that the action threw, after the key has been freed or left in doubt
    */
   <T extends @Nullable Object, X extends Exception> Outcome<T> tryRun(Key key, Action<T, X> action)
       throws X;
@@ -108,6 +123,31 @@ public interface RepeatGuard extends AutoCloseable {
    */
   <T extends @Nullable Object, X extends Exception> Outcome<T> tryRun(
       Key key, Codec<T> replay, Action<T, X> action) throws X;
+
+  /**
+   * Like {@link #tryRun(Key, Codec, Action)} under {@link Policy#withAtMostOnce}, with a way out of
+   * a doubt. On a key in doubt, one caller runs {@code recover}, which asks the other system what
+   * became of the earlier call. A value is recorded and comes back as {@link Outcome.Replayed}, an
+   * empty answer runs the action, and an exception leaves the doubt.
+   *
+   * @param recover may answer empty only once the earlier call can no longer take effect
+   */
+  <T extends @Nullable Object, X extends Exception> Outcome<T> tryRun(
+      Key key, Codec<T> replay, Action<T, X> action, Action<Optional<T>, X> recover) throws X;
+
+  /**
+   * Runs {@code action} once on the requests whose keys are free, in their order, and not at all if
+   * there are none. Those keys succeed or fail together. It takes a few round trips, and two
+   * batches that overlap never deadlock.
+   *
+   * <p>A key that stands twice runs once. Its copy is {@link Outcome.Mismatch} if the fingerprints
+   * differ, {@link Outcome.AlreadyDone} if the first ran, and otherwise has the first's outcome.
+   *
+   * @param requests at most 50,000
+   * @return one outcome for each request, in their order
+   */
+  <R, X extends Exception> List<Outcome<Void>> tryRunAll(
+      KeyStrategy<? super R> keys, List<R> requests, BatchAction<R, X> action) throws X;
 
   /** Like {@link #tryRun(Key, Action)}, with the key that {@code keys} gives the request. */
   default <R, T extends @Nullable Object, X extends Exception> Outcome<T> tryRun(
@@ -157,12 +197,21 @@ public interface RepeatGuard extends AutoCloseable {
   Optional<Status> inspect(Key key);
 
   /**
-   * Frees the key, whoever holds it, and forgets its success. A holder that is still running is not
-   * stopped; it learns of the loss at its next renewal.
+   * Frees the key, whoever holds it, and forgets its success or doubt. A holder that is still
+   * running is not stopped; it learns of the loss at its next renewal.
    *
    * @return whether the key was taken
+   * @throws StoreException if an open transaction holds the key, which only the database can end
    */
   boolean forceRelease(Key key);
+
+  /**
+   * Records that the work of a key in doubt was done, so that repeats get {@link
+   * Outcome.AlreadyDone} for a window from now. It changes no other key.
+   *
+   * @return whether it ended a doubt
+   */
+  boolean markDone(Key key);
 
   /** Throws {@link StoreException} unless the store answers. */
   void ping();
@@ -193,6 +242,7 @@ public interface RepeatGuard extends AutoCloseable {
     private Settings settings = Settings.SYSTEM;
     private Function<Policy, Policy> policy = Function.identity();
     private Transactions transactions = ended -> false;
+    private TenantSource tenants = () -> null;
     private @Nullable String url;
     private @Nullable String providerName;
     private @Nullable LockProvider provider;
@@ -253,6 +303,12 @@ public interface RepeatGuard extends AutoCloseable {
       return this;
     }
 
+    /** Puts every key {@linkplain Key#inTenant in the tenant} that the calling thread works for. */
+    public Builder tenants(TenantSource tenants) {
+      this.tenants = requireNonNull(tenants, "tenants");
+      return this;
+    }
+
     /**
      * Reads settings from {@code source} in place of system properties and environment variables.
      * It is asked for {@code repeatguard.url}, {@code .provider}, {@code .namespace}, {@code
@@ -301,7 +357,7 @@ public interface RepeatGuard extends AutoCloseable {
       Scheduler scheduler = threads.get();
       Events events = new Events(listeners, scheduler);
       Store store = new Store(opened, owned, space, Key.ACCESS, events, scheduler);
-      return new Guard(new Engine(store, transactions), chosen, true);
+      return new Guard(new Engine(store, transactions, tenants), chosen);
     }
   }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.repeatguard.Link.Fate;
 import io.github.repeatguard.Outcome.AlreadyDone;
+import io.github.repeatguard.Outcome.InDoubt;
 import io.github.repeatguard.Outcome.InProgress;
 import io.github.repeatguard.Outcome.Ran;
 import io.github.repeatguard.Outcome.Replayed;
@@ -109,12 +110,12 @@ class LaterSettlingTest extends TwoNodes {
   }
 
   @Test
-  void aFailedActionFreesTheKeyOnlyWhenItsTransactionEndsEvenIfThatCommits() {
+  void aFailedActionWhoseTransactionCommitsIsInDoubt() {
     inTransaction = true;
     assertThatThrownBy(() -> a.tryRun(KEY, throwing(new IOException())));
     assertThat(run(b)).isEqualTo(new InProgress<>());
     end(End.COMMITTED);
-    assertThat(run(b).ran()).isTrue();
+    assertThat(run(b)).isEqualTo(new InDoubt<>());
   }
 
   @Test

@@ -84,7 +84,7 @@ class OperationsTest extends TwoNodes {
   @Test
   void anEntryInAnUnknownFormatIsAClearErrorAndIsLeftAlone() {
     String name = KEY.in("repeatguard");
-    Entry future = new Entry("t", new byte[] {2, 0, 0});
+    Entry future = new Entry("t", new byte[] {3, 0, 0});
     store.acquire(name, future, ofHours(1));
     RepeatGuard lenient = a.with(p -> p.withRunOnStoreFailure(true));
     for (Runnable call :
@@ -95,7 +95,7 @@ class OperationsTest extends TwoNodes {
             () -> a.forceRelease(KEY))) {
       assertThatThrownBy(call::run)
           .isInstanceOf(StoreException.class)
-          .hasMessageContainingAll(name, "format 2", "Upgrade");
+          .hasMessageContainingAll(name, "format 3", "Upgrade");
     }
     assertThat(runs).hasValue(0);
     assertThat(store.read(name)).contains(future);

@@ -103,6 +103,9 @@ public final class Command {
 
   /** Calls the provider's blocking method, and answers or fails this command with what it gives. */
   public void runOn(LockProvider provider) {
+    if (isAnswered()) {
+      return;
+    }
     try {
       switch (kind) {
         case ACQUIRE -> answerLive(requireNonNull(provider.acquire(key, entry(), ttl), "no entry"));

@@ -24,15 +24,15 @@ public final class Fencing {
     if (known != 0) {
       return known;
     }
-    String name = hold.register.name;
+    String name = hold.register().name;
     long count =
         raise(
             store,
-            store.register(hold.register.key, "fence:" + name.substring(name.length() - 2)),
+            store.register(hold.register().key, "fence:" + name.substring(name.length() - 2)),
             hold);
     // A later holder acquires after this read, and so raises the counter after this one did.
-    Optional<Entry> live = Stages.join(hold.register.read(store.direct));
-    if (live.isEmpty() || !Tokens.isSameHolder(hold.entry.token(), live.get().token())) {
+    Optional<Entry> live = Stages.join(hold.register().read(store.blocking));
+    if (live.isEmpty() || !Tokens.holderOf(live.get().token()).equals(hold.entry.token())) {
       hold.lose("the store no longer has its entry");
     }
     checkHeld(hold);
@@ -43,7 +43,7 @@ public final class Fencing {
     if (!hold.isHeld()) {
       throw new IllegalStateException(
           "The lease on "
-              + hold.register.key
+              + hold.register().key
               + " is lost or has ended, so it has no fencing token");
     }
   }
@@ -53,13 +53,13 @@ public final class Fencing {
       checkHeld(hold);
       long now = store.scheduler.epochMicros();
       Entry first = entry(store, now);
-      Entry live = Stages.join(counter.acquire(store.direct, first, Durations.LONGEST));
+      Entry live = Stages.join(counter.acquire(store.blocking, first, Durations.LONGEST));
       if (live.token().equals(first.token())) {
         return now;
       }
       long next = Math.max(counter.decode(live).micros + 1, now);
       if (Stages.join(
-          counter.replace(store.direct, live.token(), entry(store, next), Durations.LONGEST))) {
+          counter.replace(store.blocking, live.token(), entry(store, next), Durations.LONGEST))) {
         return next;
       }
     }

@@ -17,6 +17,11 @@ public interface Gate {
     return register.acquire(route, running, ttl);
   }
 
+  /** Returns how long a holder counts as alive once it has marked its entry. */
+  default Duration leaseOnceMarked(Duration lease) {
+    return lease;
+  }
+
   /** Undoes the latest {@link #take}, whether or not it applied. It may be repeated. */
   default CompletableFuture<?> undo(Route route, Register register, String token) {
     return register.release(route, token);

@@ -1,22 +1,27 @@
 package io.github.repeatguard.internal.claim;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.github.repeatguard.internal.event.Log;
+import io.github.repeatguard.internal.store.Ending;
 import io.github.repeatguard.internal.store.Register;
 import io.github.repeatguard.internal.store.Route;
 import io.github.repeatguard.internal.store.Store;
+import io.github.repeatguard.internal.store.Stored;
+import io.github.repeatguard.internal.store.Stored.State;
 import io.github.repeatguard.internal.store.Tokens;
+import io.github.repeatguard.internal.text.Durations;
 import io.github.repeatguard.internal.thread.Scheduler.Work;
 import io.github.repeatguard.internal.thread.Stages;
 import io.github.repeatguard.spi.Entry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +31,12 @@ import org.jspecify.annotations.Nullable;
  * <p>A lease counts from when its acquire or renewal was sent, so it always passes here before it
  * does in the store. Once lost, it stays lost.
  */
-public final class Hold implements Answer {
+public final class Hold implements Answer.Won {
   /** A write that fails this often on a store that answers reads is too large for that store. */
   private static final int TRIES_WITH_RESULT = 4;
+
+  /** A commit entry is written before the action, and must outlive the window that follows it. */
+  private static final Duration LONGEST_LINKED_ACTION = Duration.ofDays(1);
 
   /** Hears how a hold ends. */
   interface Owner {
@@ -39,34 +47,69 @@ public final class Hold implements Answer {
     void settled(Hold hold);
   }
 
+  private enum Written {
+    IN_PLACE,
+    /** The lease had passed, and nobody had taken the key. */
+    AFRESH,
+    NOT
+  }
+
   private enum Phase {
     HELD,
     LOST,
     SETTLING
   }
 
-  public final Register register;
+  /** The running entry that it began with. */
   final Entry entry;
+
+  private final Register register;
   private final Store store;
   private final Retries retries;
   private final Owner owner;
   private final Gate gate;
-  private final Duration lease;
+
   private final Duration window;
   private final long renewUntil;
 
   /** The thread that is running the action, if it is known. */
   public volatile @Nullable Thread worker;
 
+  private volatile boolean linked;
+
   // Guarded by this.
+  private boolean ended;
   private Phase phase = Phase.HELD;
+  private Duration lease;
   private long expiresAt;
   private long renewAt;
   private @Nullable Future<?> timer;
   private @Nullable List<Runnable> onLost;
   private long fencingToken;
 
-  Hold(Store store, Retries retries, Owner owner, Bid bid, Entry entry, long sentAt) {
+  /** The tokens that its entry may have, oldest first: a write that failed may still apply. */
+  private List<String> tokens;
+
+  /** What its entry says if it vanishes, or null while that entry would just expire. */
+  private @Nullable Entry marked;
+
+  private int marks;
+  private boolean marking;
+
+  /** The transaction that its ending waits for, and what that is to commit. */
+  private @Nullable Object transaction;
+
+  private Ending uncommitted = Ending.RUNNING;
+
+  Hold(
+      Store store,
+      Retries retries,
+      Owner owner,
+      Bid bid,
+      Entry entry,
+      List<String> tokens,
+      long sentAt) {
+    this.tokens = tokens;
     this.store = store;
     this.retries = retries;
     this.owner = owner;
@@ -78,6 +121,35 @@ public final class Hold implements Answer {
     this.renewUntil =
         sentAt + bid.policy().maxHold().map(Duration::toNanos).orElse(Long.MAX_VALUE / 2);
     extend(sentAt);
+  }
+
+  @Override
+  public Register register() {
+    return register;
+  }
+
+  /** Writes the commit entry in the caller's transaction, before a linked ending refers to it. */
+  public CompletableFuture<Boolean> link(Route connection) {
+    linked = true;
+    Register commit = store.commitOf(register.key, entry.token());
+    Duration ttl = Durations.asTtl(window.plus(LONGEST_LINKED_ACTION));
+    return commit
+        .acquire(connection, commit.entry(entry.token(), State.DONE, Stored.NOTHING), ttl)
+        .thenApply(live -> true);
+  }
+
+  /** Lets later calls in the same transaction see the ending that a commit would give. */
+  public synchronized void awaitCommit(@Nullable Object transaction, Ending ending) {
+    this.transaction = transaction;
+    this.uncommitted = ending;
+  }
+
+  /** Returns what a duplicate in this JVM meets. */
+  synchronized Stored valueFor(@Nullable Object callersTransaction) {
+    Stored running = register.decode(entry);
+    return transaction != null && transaction.equals(callersTransaction)
+        ? running.as(uncommitted)
+        : running;
   }
 
   public synchronized boolean isHeld() {
@@ -111,8 +183,7 @@ public final class Hold implements Answer {
       store.events.publish(listener -> listener.onLeaseLost(register.key));
       callbacks.forEach(this::callBack);
       // A log handler may block, and this may be the timer's thread.
-      callBack(
-          () -> Log.warn("Lost the lease on " + register.key + ", so a repeat may run: " + reason));
+      callBack(() -> Log.warn("Lost the lease on " + register + ": " + reason));
     }
   }
 
@@ -125,78 +196,171 @@ public final class Hold implements Answer {
   }
 
   /**
-   * Ends the claim; its one caller does so once. The stage says whether the key was held throughout
-   * and the store has the ending. It never fails: a write that does is repeated in the background.
+   * Makes the entry outlive this holder, with a pending or linked ending. From then on a lease
+   * entry of its own tells readers that the holder is alive. The stage is false if another has the
+   * key.
    */
-  public CompletableFuture<Boolean> settle(Route route, Ending ending) {
+  public CompletableFuture<Boolean> mark(Route route, Ending ending) {
+    Entry next;
+    List<String> from;
+    boolean first;
+    Duration alive;
+    synchronized (this) {
+      first = marked == null;
+      if (ended || (ending.state() == State.PENDING && (!first || window.isZero()))) {
+        return completedFuture(true);
+      }
+      next = register.entry(Tokens.marked(entry.token(), ++marks), forWindow(ending), window);
+      from = tokens;
+      tokens = Stream.concat(from.stream(), Stream.of(next.token())).toList();
+      alive = gate.leaseOnceMarked(lease);
+      marking = true;
+    }
+    long sentAt = now();
+    // The lease entry comes first, so that no reader takes a live holder for a dead one.
+    return (first ? leaseEntry().acquire(route, entry, alive) : completedFuture(entry))
+        .thenCompose(live -> write(route, from, next, Durations.asTtl(alive.plus(window))))
+        .thenApply(written -> written != Written.NOT)
+        .whenComplete(
+            (written, failure) ->
+                endMarking(failure == null && written ? next : null, alive, sentAt));
+  }
+
+  private synchronized void endMarking(@Nullable Entry written, Duration alive, long sentAt) {
+    marking = false;
+    if (written != null) {
+      boolean first = marked == null;
+      marked = written;
+      tokens = List.of(written.token());
+      if (first && isHeld() && !alive.equals(lease)) {
+        lease = alive;
+        extend(sentAt);
+        if (timer != null) {
+          timer.cancel(false);
+        }
+        setTimer(now());
+      }
+    }
+  }
+
+  /**
+   * Ends the claim; its one caller does so once. The stage never fails: a write that does is
+   * repeated in the background.
+   */
+  @Override
+  public CompletableFuture<Boolean> settle(Route route, Ending given) {
     boolean held;
+    List<String> from;
+    Duration matters;
     synchronized (this) {
       held = isHeld();
       if (held) {
         stopRenewing(Phase.SETTLING);
       }
+      ended = true;
+      transaction = null;
+      from = tokens;
+      matters = marked != null || from.size() > 1 ? lease.plus(window) : lease;
     }
-    if (ending.state() == null || window.isZero()) {
-      return free(route).handle((answer, failure) -> freed(held, failure));
+    Ending ending = forWindow(given);
+    if (ending.isFree()) {
+      return free(route, from)
+          .handle(
+              (answer, failure) -> {
+                if (failure != null) {
+                  warn("Could not free " + register + "; trying again", failure);
+                  retries.release(by -> free(by, from), matters);
+                }
+                owner.settled(this);
+                return held;
+              });
     }
-    return record(route, ending)
+    return record(route, from, ending)
         .handle(
-            (replaced, failure) -> {
+            (written, failure) -> {
               if (failure != null) {
-                recordLater(ending, failure);
+                recordLater(from, ending, matters, failure);
                 return false;
               }
+              if (linked && ending.state() != State.LINKED) {
+                // Nothing refers to the commit entry any more. If this fails, it expires.
+                var unused =
+                    store
+                        .commitOf(register.key, entry.token())
+                        .release(store.background, entry.token());
+              }
               owner.settled(this);
-              return held && replaced;
+              return held && written == Written.IN_PLACE;
             });
   }
 
-  private CompletableFuture<?> free(Route route) {
-    return gate.undo(route, register, entry.token());
-  }
-
-  private boolean freed(boolean held, @Nullable Throwable failure) {
-    if (failure != null) {
-      warn("Could not free " + register.key + "; trying again", failure);
-      retries.release(this::free, lease);
+  /** With no window nothing is remembered, but a linked key is held until its transaction ends. */
+  private Ending forWindow(Ending ending) {
+    if (!window.isZero()) {
+      return ending;
     }
-    owner.settled(this);
-    return held;
+    return ending.state() == State.LINKED ? Ending.linked(Ending.FREE, Ending.FREE) : Ending.FREE;
   }
 
-  private CompletableFuture<Boolean> record(Route route, Ending ending) {
+  private CompletableFuture<?> free(Route route, List<String> from) {
+    CompletableFuture<?> freed = gate.undo(route, register, from.get(0));
+    return from.size() == 1
+        ? freed
+        : freed.thenCompose(any -> free(route, from.subList(1, from.size())));
+  }
+
+  private CompletableFuture<Written> record(Route route, List<String> from, Ending ending) {
+    // A linked entry must also last through the rest of its transaction, for which it gets a lease.
+    Duration ttl = ending.state() == State.LINKED ? Durations.asTtl(window.plus(lease())) : window;
     // Under a token of its own, the done entry is safe from a renewal that arrives late.
-    Entry done =
-        register.entry(Tokens.done(entry.token()), requireNonNull(ending.state()), ending.result());
+    return write(route, from, register.entry(Tokens.done(entry.token()), ending, window), ttl);
+  }
+
+  /** Replaces the entry that has one of these tokens. If the key is free, it is taken again. */
+  private CompletableFuture<Written> write(
+      Route route, List<String> from, Entry next, Duration ttl) {
+    if (from.isEmpty()) {
+      return register
+          .acquire(route, next, ttl)
+          .thenApply(live -> live.token().equals(next.token()) ? Written.AFRESH : Written.NOT);
+    }
     return register
-        .replace(route, entry.token(), done, window)
+        .replace(route, from.get(0), next, ttl)
         .thenCompose(
             replaced ->
                 replaced
-                    ? completedFuture(true)
-                    // The lease has passed. If nobody took the key meanwhile, it can be marked.
-                    : register.acquire(route, done, window).thenApply(live -> false));
+                    ? completedFuture(Written.IN_PLACE)
+                    : write(route, from.subList(1, from.size()), next, ttl));
   }
 
-  private void recordLater(Ending ending, Throwable failure) {
+  private void recordLater(List<String> from, Ending ending, Duration matters, Throwable failure) {
     owner.forget(this);
-    warn("Could not record the success of " + register.key + "; trying again", failure);
+    warn("Could not record how " + register + " ended; trying again", failure);
     AtomicInteger tries = new AtomicInteger();
     retries.complete(
         route ->
             ending.result().length == 0
-                ? record(route, ending)
+                ? record(route, from, ending)
                 : register
                     .read(route)
                     .thenCompose(
                         answered ->
                             record(
                                 route,
+                                from,
                                 tries.incrementAndGet() < TRIES_WITH_RESULT
                                     ? ending
-                                    : Ending.DONE)),
-        window.compareTo(lease) > 0 ? window : lease,
+                                    : ending.withoutResult())),
+        window.compareTo(matters) > 0 ? window : matters,
         () -> owner.settled(this));
+  }
+
+  private synchronized Duration lease() {
+    return lease;
+  }
+
+  private Register leaseEntry() {
+    return store.leaseOf(register.key, entry.token());
   }
 
   synchronized long renewAt() {
@@ -218,7 +382,9 @@ public final class Hold implements Answer {
   private void tick() {
     long now = now();
     boolean due;
+    Entry mark;
     synchronized (this) {
+      mark = marked;
       if (!isHeld()) {
         return;
       }
@@ -230,14 +396,27 @@ public final class Hold implements Answer {
       setTimer(now);
     }
     if (due && now - renewUntil < 0) {
-      var unused =
-          register
-              .replace(store.background(Work.RENEWAL, this::isHeld), entry.token(), entry, lease)
-              .thenAccept(renewed -> renewed(now, renewed));
+      var unused = renew(mark).thenAccept(renewed -> renewed(mark, now, renewed));
     }
   }
 
-  private synchronized void renewed(long sentAt, boolean renewed) {
+  private CompletableFuture<Boolean> renew(@Nullable Entry mark) {
+    Route route = store.background(Work.RENEWAL, this::isHeld);
+    if (mark == null) {
+      return register.replace(route, entry.token(), entry, lease());
+    }
+    // The marked entry is renewed too, so that a doubt lasts a window from the lease's end.
+    return leaseEntry()
+        .replace(route, entry.token(), entry, lease())
+        .thenCombine(
+            register.replace(route, mark.token(), mark, Durations.asTtl(lease().plus(window))),
+            Boolean::logicalAnd);
+  }
+
+  private synchronized void renewed(@Nullable Entry mark, long sentAt, boolean renewed) {
+    if (!Objects.equals(mark, marked) || (marking && !renewed)) {
+      return; // It was sent for an entry that this holder has itself replaced.
+    }
     if (!renewed) {
       lose("the store refused its renewal");
     } else if (isHeld() && sentAt + lease.toNanos() - expiresAt > 0) {

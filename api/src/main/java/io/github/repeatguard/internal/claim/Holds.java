@@ -48,10 +48,11 @@ public final class Holds implements Hold.Owner {
     }
   }
 
-  /** Counts a call until it leaves or its hold is settled. */
-  void enter() {
-    running.incrementAndGet();
+  /** Counts a call's keys, each until it leaves or its hold is settled. */
+  void enter(int keys) {
+    running.addAndGet(keys);
     if (closed.get()) {
+      running.addAndGet(1 - keys);
       leave();
       checkOpen();
     }
@@ -64,7 +65,7 @@ public final class Holds implements Hold.Owner {
   }
 
   void add(Hold hold) {
-    Hold displaced = byName.put(hold.register.name, hold);
+    Hold displaced = byName.put(hold.register().name, hold);
     if (displaced != null) {
       displaced.startRenewing(); // only the store can say which of the two has lost
     }
@@ -86,13 +87,13 @@ public final class Holds implements Hold.Owner {
 
   @Override
   public void forget(Hold hold) {
-    byName.remove(hold.register.name, hold);
+    byName.remove(hold.register().name, hold);
   }
 
   @Override
   public void settled(Hold hold) {
     forget(hold);
-    waiters.wake(hold.register.key);
+    waiters.wake(hold.register().key);
     leave();
   }
 

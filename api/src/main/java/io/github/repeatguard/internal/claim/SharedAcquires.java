@@ -3,6 +3,7 @@ package io.github.repeatguard.internal.claim;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.github.repeatguard.internal.store.BlockingRoute;
 import io.github.repeatguard.internal.store.Register;
 import io.github.repeatguard.internal.store.Route;
 import io.github.repeatguard.spi.Entry;
@@ -38,7 +39,7 @@ final class SharedAcquires {
                 mine.complete(answer instanceof Hold hold && hold.isHeld() ? hold.entry : null);
               });
     }
-    if (route instanceof Route.Direct) {
+    if (route instanceof BlockingRoute) {
       giveWay(ahead);
     }
     return route
@@ -48,7 +49,7 @@ final class SharedAcquires {
               Entry won = ahead.getNow(null);
               return won == null
                   ? ask.get()
-                  : completedFuture(new Answer.Taken(register.decode(won)));
+                  : completedFuture(new Answer.Taken(register.decode(won), null));
             });
   }
 

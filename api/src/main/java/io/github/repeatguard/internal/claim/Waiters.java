@@ -8,7 +8,6 @@ import io.github.repeatguard.Key;
 import io.github.repeatguard.internal.store.Register;
 import io.github.repeatguard.internal.store.Route;
 import io.github.repeatguard.internal.store.Store;
-import io.github.repeatguard.internal.store.Stored.State;
 import io.github.repeatguard.internal.thread.Scheduler;
 import io.github.repeatguard.internal.thread.Stages;
 import io.github.repeatguard.spi.StoreException;
@@ -26,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * answer older than its own call.
  */
 final class Waiters {
-  private static final long FIRST_PAUSE = MILLISECONDS.toNanos(2);
-  private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(100);
+  static final long FIRST_PAUSE = MILLISECONDS.toNanos(2);
+  static final long LONGEST_PAUSE = MILLISECONDS.toNanos(100);
 
   private final ConcurrentHashMap<Key, Line> lines = new ConcurrentHashMap<>();
   private final Scheduler scheduler;
@@ -164,9 +163,7 @@ final class Waiters {
         long round, @Nullable Answer answer, @Nullable Throwable failure) {
       boolean running =
           answer instanceof Hold
-              || (answer instanceof Answer.Taken taken
-                  && taken.value().state == State.RUNNING
-                  && register.isSameRequest(taken.value()));
+              || (answer instanceof Answer.Taken taken && taken.isRunning(register));
       if (running) {
         lastAnswered = Math.max(lastAnswered, round);
         return;

@@ -1,12 +1,17 @@
 package io.github.repeatguard.internal.event;
 
 import java.lang.System.Logger.Level;
+import java.util.function.Supplier;
 
 /** The guard's log. */
 public final class Log {
   private static final System.Logger LOGGER = System.getLogger("io.github.repeatguard");
 
   private Log() {}
+
+  public static void debug(Supplier<String> message) {
+    LOGGER.log(Level.DEBUG, message);
+  }
 
   public static void warn(String message) {
     LOGGER.log(Level.WARNING, message);

@@ -38,11 +38,13 @@ final class StoredFormTokens implements FormTokens {
   private final Engine engine;
   private final Policy policy;
   private final Duration lifetime;
+  private final Duration guardsLease;
 
   StoredFormTokens(Engine engine, Policy policy, Duration lifetime) {
     Durations.positive("form token's lifetime", lifetime);
     this.engine = engine;
     this.lifetime = lifetime;
+    this.guardsLease = policy.lease();
     this.policy = policy.withLease(lifetime).withWindow(lifetime).withRunOnStoreFailure(false);
   }
 
@@ -53,7 +55,7 @@ final class StoredFormTokens implements FormTokens {
     RANDOM.nextBytes(random);
     String token = Base64.getUrlEncoder().encodeToString(random);
     Register register = engine.store.register(engine.store.keys.formToken(user, form, token));
-    var unused = Stages.join(register.acquire(engine.store.direct, issued(register), lifetime));
+    var unused = Stages.join(register.acquire(engine.store.blocking, issued(register), lifetime));
     return token;
   }
 
@@ -61,7 +63,7 @@ final class StoredFormTokens implements FormTokens {
   public <T extends @Nullable Object, X extends Exception> Outcome<T> tryRun(
       String user, String form, @Nullable String token, Action<T, X> action) throws X {
     requireNonNull(action, "action");
-    return engine.run(request(key(user, form, token), null), action);
+    return engine.run(key(user, form, token), request(null), action);
   }
 
   @Override
@@ -75,25 +77,25 @@ final class StoredFormTokens implements FormTokens {
       throws X {
     requireNonNull(action, "action");
     return engine.run(
-        request(
-            key(user, form, token).withFingerprint(fingerprint), requireNonNull(replay, "replay")),
+        key(user, form, token).withFingerprint(fingerprint),
+        request(requireNonNull(replay, "replay")),
         action);
   }
 
   @Override
   public Attempt<Void> tryAcquire(String user, String form, @Nullable String token) {
-    return engine.acquire(request(key(user, form, token), null));
+    return engine.acquire(key(user, form, token), request(null));
   }
 
   @Override
   public <T extends @Nullable Object> Attempt<T> tryAcquire(
       String user, String form, @Nullable String token, Codec<T> replay, Object fingerprint) {
     requireNonNull(replay, "replay");
-    return engine.acquire(request(key(user, form, token).withFingerprint(fingerprint), replay));
+    return engine.acquire(key(user, form, token).withFingerprint(fingerprint), request(replay));
   }
 
-  private <T extends @Nullable Object> Request<T> request(Key key, @Nullable Codec<T> codec) {
-    return new Request<>(key, new TokenGate(), policy, codec);
+  private <T extends @Nullable Object> Request<T> request(@Nullable Codec<T> codec) {
+    return new Request<>(new TokenGate(), policy, null, codec);
   }
 
   private Key key(String user, String form, @Nullable String token) {
@@ -135,6 +137,12 @@ final class StoredFormTokens implements FormTokens {
                                   return taken ? Optional.of(running) : Optional.empty();
                                 });
                       }));
+    }
+
+    /** A running token's entry lasts its lifetime. A marked one need not, to outlive its holder. */
+    @Override
+    public Duration leaseOnceMarked(Duration lease) {
+      return guardsLease.compareTo(lease) < 0 ? guardsLease : lease;
     }
 
     @Override

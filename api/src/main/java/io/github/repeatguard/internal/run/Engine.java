@@ -1,100 +1,196 @@
 package io.github.repeatguard.internal.run;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.github.repeatguard.Action;
 import io.github.repeatguard.Attempt;
-import io.github.repeatguard.Claim;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.Outcome;
+import io.github.repeatguard.TenantSource;
 import io.github.repeatguard.Transactions;
 import io.github.repeatguard.internal.claim.Acquirer;
 import io.github.repeatguard.internal.claim.Answer;
+import io.github.repeatguard.internal.claim.BatchAcquirer;
 import io.github.repeatguard.internal.claim.Bid;
-import io.github.repeatguard.internal.claim.Ending;
+import io.github.repeatguard.internal.claim.Gate;
 import io.github.repeatguard.internal.claim.Hold;
 import io.github.repeatguard.internal.claim.Holds;
 import io.github.repeatguard.internal.claim.Operator;
-import io.github.repeatguard.internal.event.Log;
-import io.github.repeatguard.internal.store.Route;
+import io.github.repeatguard.internal.store.Doubt;
+import io.github.repeatguard.internal.store.Ending;
+import io.github.repeatguard.internal.store.Register;
 import io.github.repeatguard.internal.store.Store;
+import io.github.repeatguard.internal.store.Stored.State;
 import io.github.repeatguard.internal.thread.Scheduler.Work;
 import io.github.repeatguard.internal.thread.Stages;
-import io.github.repeatguard.spi.StoreException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a guard and all its views share, and the way in for every call. */
 public final class Engine {
+  /** Every key of a batch may wait in a provider's queue at once, and that holds 65,536. */
+  private static final int MAX_BATCH = 50_000;
+
+  private static final int MAX_TAKEOVERS = 3;
   private static final long FLUSH_NANOS = SECONDS.toNanos(1);
 
   public final Store store;
   public final Holds holds;
   public final Operator operator;
   private final Acquirer acquirer;
+  private final BatchAcquirer batches;
   private final Transactions transactions;
+  private final TenantSource tenants;
 
-  public Engine(Store store, Transactions transactions) {
+  public Engine(Store store, Transactions transactions, TenantSource tenants) {
     this.store = store;
     this.transactions = transactions;
+    this.tenants = tenants;
     this.holds = new Holds(store.scheduler);
     this.operator = new Operator(store, holds);
     this.acquirer = new Acquirer(store, holds);
+    this.batches = new BatchAcquirer(store, holds, acquirer);
   }
 
-  public <T extends @Nullable Object> Attempt<T> acquire(Request<T> request) {
-    Bid bid = bid(request);
-    return Stages.join(
-        acquirer
-            .acquire(store.direct, bid)
-            .handle((answer, failure) -> attempt(request, bid, answer, failure)));
+  /** Returns the register of a key, in the calling thread's tenant. */
+  public Register register(Key key) {
+    String tenant = tenants.current();
+    return store.register(
+        tenant == null || tenant.isBlank() ? key : requireNonNull(key, "key").inTenant(tenant));
   }
 
-  public <T extends @Nullable Object> CompletionStage<Attempt<T>> acquireAsync(Request<T> request) {
-    Bid bid = bid(request);
+  public <T extends @Nullable Object> Attempt<T> acquire(Key key, Request<T> request) {
+    Call<T> call = call(request, Call.Shape.CLAIM);
+    Bid bid = bid(call, key, request);
+    Answer answer = ask(call, bid);
+    if (answer instanceof Answer.Taken taken) {
+      return call.repeat(bid, taken);
+    }
+    Settlement settlement = call.settlement(List.of((Answer.Won) answer));
+    settlement.begin();
+    return call.claim(settlement);
+  }
+
+  public <T extends @Nullable Object> CompletionStage<Attempt<T>> acquireAsync(
+      Key key, Request<T> request) {
+    Call<T> call = call(request, Call.Shape.CLAIM);
+    Bid bid = bid(call, key, request);
     CompletableFuture<Attempt<T>> result = new CompletableFuture<>();
-    BiConsumer<@Nullable Answer, @Nullable Throwable> deliver =
-        (answer, failure) -> {
-          try {
-            if (answer instanceof Hold hold && !hold.isHeld()) {
-              var unused = hold.settle(store.background, Ending.FREE);
-              throw new StoreException(
-                  "The lease on "
-                      + request.key()
-                      + " passed before its claim was handed over, so nothing ran");
-            }
-            Attempt<T> attempt = attempt(request, bid, answer, failure);
-            if (!result.complete(attempt) && attempt instanceof Claim<T> unwanted) {
-              var unused = unwanted.closeAsync();
-            }
-          } catch (Throwable e) {
-            result.completeExceptionally(Stages.unwrap(e));
-          }
-        };
-    Route route = store.background(Work.STORE, () -> !result.isDone());
-    var unused = acquirer.acquire(route, bid).whenCompleteAsync(deliver, store.callbacks);
+    var unused =
+        acquirer
+            .acquire(store.background(Work.STORE, () -> !result.isDone()), bid)
+            .thenCompose(answer -> handOver(call, bid, answer, result))
+            .exceptionallyAsync(
+                failure -> result.completeExceptionally(Stages.unwrap(failure)), store.callbacks);
     return result;
   }
 
+  /** Completes the user's stage, on a thread that its dependents may block. */
+  private <T extends @Nullable Object> CompletableFuture<Boolean> handOver(
+      Call<T> call, Bid bid, Answer answer, CompletableFuture<Attempt<T>> result) {
+    if (answer instanceof Answer.Taken taken) {
+      return CompletableFuture.supplyAsync(
+          () -> result.complete(call.repeat(bid, taken)), store.callbacks);
+    }
+    Settlement settlement = call.settlement(List.of((Answer.Won) answer));
+    return settlement
+        .prepare(store.background)
+        .thenComposeAsync(
+            ready ->
+                settlement
+                    .checkHeld(store.background)
+                    .thenCompose(
+                        held ->
+                            result.complete(call.claim(settlement))
+                                ? completedFuture(true)
+                                : settlement.refuse(store.background)),
+            store.callbacks);
+  }
+
   public <T extends @Nullable Object, X extends Exception> Outcome<T> run(
-      Request<T> request, Action<T, X> action) throws X {
-    Attempt<T> attempt = acquire(request);
-    return attempt instanceof HeldClaim<T> claim
-        ? new Run<>(claim, transactions).call(action)
-        : (Outcome.Repeat<T>) attempt;
+      Key key, Request<T> request, Action<T, X> action) throws X {
+    Call<T> call = call(request, Call.Shape.ACTION);
+    Bid bid = bid(call, key, request);
+    Answer answer = ask(call, bid);
+    return answer instanceof Answer.Won won
+        ? call.run(won).call(action)
+        : call.repeat(bid, (Answer.Taken) answer);
   }
 
   public <T extends @Nullable Object, X extends Exception> CompletionStage<Outcome<T>> runStage(
-      Request<T> request, Action<? extends CompletionStage<T>, X> action) throws X {
-    Attempt<T> attempt = acquire(request);
-    return attempt instanceof HeldClaim<T> claim
-        ? new Run<>(claim, transactions).start(action)
-        : completedFuture((Outcome.Repeat<T>) attempt);
+      Key key, Request<T> request, Action<? extends CompletionStage<T>, X> action) throws X {
+    Call<T> call = call(request, Call.Shape.STAGE);
+    Bid bid = bid(call, key, request);
+    Answer answer = ask(call, bid);
+    return answer instanceof Answer.Won won
+        ? call.run(won).callStage(action)
+        : completedFuture(call.repeat(bid, (Answer.Taken) answer));
+  }
+
+  /** Like {@link #run}, and on a key in doubt first asks what became of the earlier call. */
+  public <T extends @Nullable Object, X extends Exception> Outcome<T> runOrRecover(
+      Key key, Request<T> request, Action<T, X> action, Action<Optional<T>, X> recover) throws X {
+    Call<T> call = call(request, Call.Shape.ACTION);
+    Bid bid = bid(call, key, request);
+    for (int tries = 0; ; tries++) {
+      Answer answer = ask(call, bid);
+      if (!(answer instanceof Answer.Taken taken)) {
+        return call.run((Answer.Won) answer).call(action);
+      }
+      boolean doubt =
+          taken.value().state == State.IN_DOUBT && bid.register().isSameRequest(taken.value());
+      if (!doubt || tries == MAX_TAKEOVERS) {
+        return call.repeat(bid, taken);
+      }
+      Hold hold = acquirer.takeOver(bid, taken).orElse(null);
+      if (hold != null) {
+        Optional<T> found = recover(hold, request, recover);
+        return found.isEmpty()
+            ? call.run(hold).call(action)
+            : call.report(bid.register(), new Outcome.Replayed<>(found.get()));
+      }
+    }
+  }
+
+  /** Leaves the hold as it is for an empty answer, and otherwise settles it. */
+  private <T extends @Nullable Object, X extends Exception> Optional<T> recover(
+      Hold hold, Request<T> request, Action<Optional<T>, X> recover) throws X {
+    Optional<T> found;
+    try {
+      found = requireNonNull(recover.run(), "recover returned null in place of an Optional");
+    } catch (Throwable failure) {
+      hold.settle(store.blocking, Ending.inDoubt(Doubt.VANISHED)).join();
+      throw failure;
+    }
+    found.ifPresent(
+        value ->
+            hold.settle(store.blocking, Results.success(hold.register(), request.codec(), value))
+                .join());
+    return found;
+  }
+
+  public <X extends Exception> List<Outcome<Void>> runAll(
+      List<Key> keys, Request<Void> request, StageRunner.BatchStep<X> step) throws X {
+    checkBatch(keys);
+    holds.checkOpen();
+    Call<Void> call = call(request, Call.Shape.ACTION);
+    Batch batch = new Batch(call, keys.stream().map(key -> bid(call, key, request)).toList());
+    return batch.run(
+        batches.acquire(call.route(), batch.distinctBids(), request.policy().waitUpTo()), step);
+  }
+
+  /** Refuses a batch that is too large. */
+  public static void checkBatch(List<?> batch) {
+    if (batch.size() > MAX_BATCH) {
+      throw new IllegalArgumentException(
+          "A batch may have " + MAX_BATCH + " requests, but has " + batch.size() + "; split it");
+    }
   }
 
   public void close(Duration grace) {
@@ -114,23 +210,22 @@ public final class Engine {
     }
   }
 
-  private Bid bid(Request<?> request) {
-    return new Bid(store.register(request.key()), request.gate(), request.policy());
+  private <T extends @Nullable Object> Call<T> call(Request<T> request, Call.Shape shape) {
+    return new Call<>(store, transactions, request, shape);
   }
 
-  private <T extends @Nullable Object> Attempt<T> attempt(
-      Request<T> request, Bid bid, @Nullable Answer answer, @Nullable Throwable failure) {
-    Key key = request.key();
-    if (answer instanceof Answer.Taken taken) {
-      Outcome.Repeat<T> repeat = Results.repeatOf(bid.register(), taken.value(), request.codec());
-      store.events.publish(listener -> listener.onOutcome(key, repeat));
-      return repeat;
-    } else if (failure != null) {
-      if (!request.policy().runOnStoreFailure() || !Store.isOutage(failure)) {
-        throw new CompletionException(Stages.unwrap(failure));
-      }
-      Log.warn("Running " + key + " unguarded: " + Stages.unwrap(failure).getMessage());
-    }
-    return new HeldClaim<>(store, request, (Hold) answer);
+  /** A form token is unguessable and one user's, and is often taken before the tenant is known. */
+  private Bid bid(Call<?> call, Key key, Request<?> request) {
+    return call.bid(request.gate().equals(Gate.KEY) ? register(key) : store.register(key));
+  }
+
+  private Answer ask(Call<?> call, Bid bid) {
+    // What a caller reads through its own transaction is not for sharing with other waiters.
+    return bid.connection() == null
+        ? Stages.join(acquirer.acquire(store.blocking, bid))
+        : requireNonNull(
+            batches
+                .acquire(call.route(), List.of(bid), bid.policy().waitUpTo())
+                .get(bid.register().name));
   }
 }

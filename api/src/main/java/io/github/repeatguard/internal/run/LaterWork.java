@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.repeatguard.internal.thread.Scheduler;
 import io.github.repeatguard.internal.thread.Scheduler.Work;
+import io.github.repeatguard.internal.type.Supertypes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -16,7 +17,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one list of results whose work may come after the action has returned. */
@@ -72,7 +72,7 @@ public final class LaterWork {
           } else if (Future.class.isAssignableFrom(type)) {
             return Kind.FUTURE.ordinal();
           }
-          return (isA(type, LAZY_TYPES) ? Kind.LAZY : Kind.NONE).ordinal();
+          return (Supertypes.include(type, LAZY_TYPES) ? Kind.LAZY : Kind.NONE).ordinal();
         }
       };
 
@@ -86,7 +86,7 @@ public final class LaterWork {
 
   /** Returns whether a declared type's first type argument is a result in its own right. */
   public static boolean isWrapper(Class<?> type) {
-    return isA(type, WRAPPERS);
+    return Supertypes.include(type, WRAPPERS);
   }
 
   /**
@@ -194,12 +194,5 @@ public final class LaterWork {
     }
     Runnable again = () -> poll(future, ended, scheduler, Math.min(2 * pause, LONGEST_POLL_NANOS));
     var unused = scheduler.schedule(() -> scheduler.execute(Work.CALLBACK, again), pause);
-  }
-
-  private static boolean isA(@Nullable Class<?> type, Set<String> names) {
-    return type != null
-        && (names.contains(type.getName())
-            || isA(type.getSuperclass(), names)
-            || Stream.of(type.getInterfaces()).anyMatch(parent -> isA(parent, names)));
   }
 }

@@ -1,11 +1,15 @@
 package io.github.repeatguard.internal.run;
 
 import io.github.repeatguard.Codec;
-import io.github.repeatguard.Key;
 import io.github.repeatguard.Policy;
 import io.github.repeatguard.internal.claim.Gate;
+import java.sql.Connection;
 import org.jspecify.annotations.Nullable;
 
-/** What a front door asks of the engine. */
+/**
+ * What a front door asks of the engine, less the key.
+ *
+ * @param connection the transaction that the user named, if any
+ */
 public record Request<T extends @Nullable Object>(
-    Key key, Gate gate, Policy policy, @Nullable Codec<T> codec) {}
+    Gate gate, Policy policy, @Nullable Connection connection, @Nullable Codec<T> codec) {}

@@ -1,10 +1,9 @@
 package io.github.repeatguard.internal.run;
 
 import io.github.repeatguard.Codec;
-import io.github.repeatguard.Key;
 import io.github.repeatguard.Outcome;
-import io.github.repeatguard.internal.claim.Ending;
 import io.github.repeatguard.internal.event.Log;
+import io.github.repeatguard.internal.store.Ending;
 import io.github.repeatguard.internal.store.Register;
 import io.github.repeatguard.internal.store.Stored;
 import io.github.repeatguard.internal.store.Stored.State;
@@ -15,7 +14,8 @@ final class Results {
   private Results() {}
 
   /** Returns what records a success with this result. */
-  static <T extends @Nullable Object> Ending success(Key key, @Nullable Codec<T> codec, T value) {
+  static <T extends @Nullable Object> Ending success(
+      Register key, @Nullable Codec<T> codec, T value) {
     if (codec == null) {
       return Ending.DONE;
     } else if (value == null) {
@@ -28,7 +28,7 @@ final class Results {
   }
 
   /** Returns the bytes to store, or null if the result cannot be kept. */
-  private static <T> byte @Nullable [] encode(Key key, Codec<T> codec, T value) {
+  private static <T> byte @Nullable [] encode(Register key, Codec<T> codec, T value) {
     try {
       // The entry may be written after the caller has changed what the codec returned.
       byte[] bytes = codec.encode(value);
@@ -50,9 +50,11 @@ final class Results {
   static <T extends @Nullable Object> Outcome.Repeat<T> repeatOf(
       Register register, Stored entry, @Nullable Codec<T> codec) {
     if (!register.isSameRequest(entry)) {
-      return new Outcome.Mismatch<>();
+      return new Outcome.Mismatch<>(register.key);
     } else if (entry.state == State.RUNNING) {
-      return new Outcome.InProgress<>();
+      return new Outcome.InProgress<>(register.key);
+    } else if (entry.state == State.IN_DOUBT) {
+      return new Outcome.InDoubt<>(register.key);
     } else if (codec != null && isNullFor(codec, entry)) {
       return new Outcome.Replayed<>(null);
     } else if (codec != null && entry.state == stateFor(codec)) {
@@ -61,10 +63,10 @@ final class Results {
       } catch (OwnedCodec.OtherOwnerException expected) {
         // The work is done, and that is all that this caller may know.
       } catch (Throwable e) {
-        Log.warn("Could not decode the stored result of " + register.key, e);
+        Log.warn("Could not decode the stored result of " + register, e);
       }
     }
-    return new Outcome.AlreadyDone<>();
+    return new Outcome.AlreadyDone<>(register.key);
   }
 
   private static boolean isNullFor(Codec<?> codec, Stored entry) {

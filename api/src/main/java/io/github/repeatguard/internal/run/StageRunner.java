@@ -5,10 +5,11 @@ import io.github.repeatguard.Codec;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.Outcome;
 import io.github.repeatguard.RepeatGuard;
+import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** How an annotated method that returns a stage is run. Every guard and view has it. */
+/** The calls that annotated methods need beyond the public ones. Every guard and view has it. */
 public interface StageRunner {
   /**
    * Like {@link RepeatGuard#tryRunAsync}, but it waits for a running call as the policy says, and
@@ -16,4 +17,14 @@ public interface StageRunner {
    */
   <T extends @Nullable Object, X extends Exception> CompletionStage<Outcome<T>> tryRunStage(
       Key key, @Nullable Codec<T> replay, Action<? extends CompletionStage<T>, X> action) throws X;
+
+  /** The work of a batch, which also learns of the keys that were not won. */
+  @FunctionalInterface
+  interface BatchStep<X extends Exception> {
+    /** Takes, for each key in order, its repeat, or null if this call has won it. */
+    void run(List<Outcome.@Nullable Repeat<Void>> repeats) throws X;
+  }
+
+  /** Like {@link RepeatGuard#tryRunAll}, but the step is called also if no key was won. */
+  <X extends Exception> List<Outcome<Void>> tryRunAll(List<Key> keys, BatchStep<X> step) throws X;
 }

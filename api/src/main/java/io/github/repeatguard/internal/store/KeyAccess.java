@@ -11,9 +11,11 @@ public interface KeyAccess {
    * @param name the key that the provider is given
    * @param byId whether the id window applies, or else the content window
    * @param fingerprint the digest of the request's content, if it has one
+   * @param withoutTenant for a tenant's id, the key that it has with no tenant
    */
   @SuppressWarnings("ArrayRecordComponent") // never compared
-  record Address(String name, boolean byId, byte @Nullable [] fingerprint) {}
+  record Address(
+      String name, boolean byId, byte @Nullable [] fingerprint, @Nullable Key withoutTenant) {}
 
   /** Returns a key's address in a namespace. */
   Address address(Key key, String namespace);

@@ -13,11 +13,14 @@ import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.StoreException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One key's place in the store. Its calls are timed for the listeners, and their stages fail with
@@ -40,6 +43,16 @@ public final class Register {
     this.scheduler = scheduler;
   }
 
+  /** Returns the same register, with calls that no listener hears of. */
+  public Register unreported() {
+    return new Register(key, address, new Events(List.of(), scheduler), scheduler);
+  }
+
+  /** Returns the key that a tenant's id has with no tenant, or else null. */
+  public @Nullable Key withoutTenant() {
+    return address.withoutTenant();
+  }
+
   public Duration window(Policy policy) {
     return address.byId() ? policy.idWindow() : policy.contentWindow();
   }
@@ -47,6 +60,21 @@ public final class Register {
   /** Returns a value that this node writes now for this key. */
   public Stored value(State state, byte[] result) {
     return new Stored(state, scheduler.epochMicros(), HOST, address.fingerprint(), result);
+  }
+
+  /** Returns the value of an ending that is not free. */
+  public Stored value(Ending ending, Duration window) {
+    return new Stored(
+        requireNonNull(ending.state()),
+        scheduler.epochMicros(),
+        window,
+        HOST,
+        address.fingerprint(),
+        ByteBuffer.wrap(ending.result()));
+  }
+
+  public Entry entry(String token, Ending ending, Duration window) {
+    return new Entry(token, value(ending, window).encode());
   }
 
   public Entry entry(String token, State state, byte[] result) {
@@ -75,6 +103,11 @@ public final class Register {
 
   public CompletableFuture<Optional<Entry>> read(Route route) {
     return call(route, Command.read(name), sent -> Optional.ofNullable(sent.live()));
+  }
+
+  @Override
+  public String toString() {
+    return key.reference();
   }
 
   private <T> CompletableFuture<T> call(Route route, Command command, Function<Command, T> answer) {

@@ -35,8 +35,19 @@ public final class Tokens {
     return running + "d";
   }
 
-  public static boolean isSameHolder(String earlier, String token) {
-    return token.equals(earlier) || token.equals(done(earlier));
+  /** Returns the token of the entry that a holder marks its key with for the nth time. */
+  public static String marked(String running, int n) {
+    return running + "m" + n;
+  }
+
+  /** Returns whether a token's entry is the last that its holder writes. */
+  public static boolean isSettled(String token) {
+    return token.equals(done(holderOf(token)));
+  }
+
+  /** Returns the running token that a token comes from. */
+  public static String holderOf(String token) {
+    return token.length() > LENGTH ? token.substring(0, LENGTH) : token;
   }
 
   private static void put(byte[] token, int at, long bits) {

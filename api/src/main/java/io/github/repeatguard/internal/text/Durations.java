@@ -30,6 +30,13 @@ public final class Durations {
 
   private Durations() {}
 
+  /** Returns the nearest duration that a provider takes as a TTL. */
+  public static Duration asTtl(Duration duration) {
+    return duration.compareTo(SHORTEST) < 0
+        ? SHORTEST
+        : duration.compareTo(LONGEST) > 0 ? LONGEST : duration;
+  }
+
   /** Returns the duration, unless it is out of the range of a TTL. */
   public static Duration positive(String name, Duration duration) {
     if (requireNonNull(duration, name).compareTo(SHORTEST) < 0 || duration.compareTo(LONGEST) > 0) {

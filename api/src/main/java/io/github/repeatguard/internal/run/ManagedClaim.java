@@ -1,0 +1,31 @@
+package io.github.repeatguard.internal.run;
+
+import io.github.repeatguard.Claim;
+import io.github.repeatguard.Key;
+import io.github.repeatguard.Transactions;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** What every claim of the guard's offers to an adapter, which runs the work itself. */
+public interface ManagedClaim<T extends @Nullable Object> extends Claim<T> {
+  /** Returns the key as the store has it, so with its tenant. */
+  Key key();
+
+  /**
+   * Makes each transaction that begins on this thread tell the store before it commits, until the
+   * watch is closed. A failure or a death after such a commit leaves the key in doubt.
+   */
+  Transactions.Watch watchTransactions();
+
+  /** Ends the claim as if its action had thrown, unless it has ended. Never throws. */
+  void fail(@Nullable Throwable failure);
+
+  /** Like {@link #fail}, and never blocks. */
+  CompletionStage<Void> failAsync(@Nullable Throwable failure);
+
+  /** Frees the key for a deliberate refusal, whatever has committed, unless the claim has ended. */
+  void refuse();
+
+  /** Like {@link #refuse}, and never blocks. */
+  CompletionStage<Void> refuseAsync();
+}
