@@ -58,6 +58,11 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>io.github.repeatguard</groupId>
+      <artifactId>repeatguard-redis-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-tx</artifactId>
       <optional>true</optional>

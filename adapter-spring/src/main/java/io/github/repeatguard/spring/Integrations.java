@@ -2,6 +2,7 @@ package io.github.repeatguard.spring;
 
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.Transactions;
+import io.github.repeatguard.spring.store.ChosenStore;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.lang.System.Logger.Level;
 import org.springframework.beans.factory.ObjectProvider;

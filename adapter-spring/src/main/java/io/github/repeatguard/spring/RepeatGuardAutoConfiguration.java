@@ -6,6 +6,9 @@ import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.Transactions;
 import io.github.repeatguard.spring.advice.AdviceConfiguration;
 import io.github.repeatguard.spring.replay.ReplayConfiguration;
+import io.github.repeatguard.spring.store.ChosenStore;
+import io.github.repeatguard.spring.store.LinkErrors;
+import io.github.repeatguard.spring.store.StoreChoice;
 import io.github.repeatguard.spring.web.WebConfiguration;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -63,7 +66,7 @@ public final class RepeatGuardAutoConfiguration {
       try {
         return builder.build();
       } catch (LinkageError e) {
-        throw StoreChoice.wrongClientVersion(e);
+        throw LinkErrors.explain(e);
       }
     }
   }

@@ -15,14 +15,18 @@ public record RepeatGuardProperties(
     @DefaultValue("") String url,
     @DefaultValue("") String provider,
     @DefaultValue("") String namespace,
+    @DefaultValue("false") boolean acceptLoss,
     @DefaultValue Jdbc jdbc,
+    @DefaultValue Redis redis,
     @DefaultValue List<String> identityHeaders,
     @DefaultValue Filter filter) {
 
-  record Jdbc(
+  public record Jdbc(
       @DefaultValue("") String table,
       @DefaultValue("") String schema,
       @DefaultValue("4") int maxConnections) {}
+
+  public record Redis(@Nullable Integer replicas, @DefaultValue("false") boolean acceptEviction) {}
 
   public record Filter(
       @Nullable Integer order,

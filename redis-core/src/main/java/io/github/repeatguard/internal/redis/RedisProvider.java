@@ -67,6 +67,10 @@ public abstract class RedisProvider extends GroupingLockProvider {
       return Deadline.await(check);
     } catch (ExecutionException | SocketTimeoutException down) {
       check.cancel(true);
+      if (down.getCause() instanceof LinkageError wrongVersion) {
+        close();
+        throw wrongVersion;
+      }
       return null;
     }
   }

@@ -1,7 +1,8 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.store;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.repeatguard.jdbc.JdbcLockProvider;
+import io.github.repeatguard.spring.RepeatGuardProperties;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.time.Duration;

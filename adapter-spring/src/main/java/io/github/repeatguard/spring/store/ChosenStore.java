@@ -1,4 +1,4 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.store;
 
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.spi.LockProvider;
@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * The guard's store, and what was opened for it. As a bean of its own it is closed after the guard
  * and before the client that it borrows.
  */
-final class ChosenStore implements AutoCloseable {
-  static final String BEAN = "repeatGuardStore";
+public final class ChosenStore implements AutoCloseable {
+  public static final String BEAN = "repeatGuardStore";
 
   private final @Nullable LockProvider provider;
   private final Runnable close;
@@ -28,7 +28,7 @@ final class ChosenStore implements AutoCloseable {
     return new ChosenStore(provider, provider::close);
   }
 
-  void applyTo(RepeatGuard.Builder builder) {
+  public void applyTo(RepeatGuard.Builder builder) {
     if (provider != null) {
       builder.provider(provider);
     }

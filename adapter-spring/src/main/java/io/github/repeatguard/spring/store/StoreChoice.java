@@ -1,10 +1,11 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.store;
 
 import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.spi.InMemoryLockProvider;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreUrl;
+import io.github.repeatguard.spring.RepeatGuardProperties;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Chooses the guard's store from the properties and the application's beans. It never guesses. */
-final class StoreChoice {
+public final class StoreChoice {
   private static final System.Logger LOG = System.getLogger(StoreChoice.class.getName());
   private static final String IN_MEMORY = "in-memory";
 
@@ -34,11 +35,16 @@ final class StoreChoice {
   }
 
   private static final Kind JDBC = new Kind("jdbc", "JdbcLockProvider", "javax.sql.DataSource");
+  private static final Kind JEDIS =
+      new Kind("redis", "RedisLockProvider", "redis.clients.jedis.UnifiedJedis");
+  private static final Kind REDISSON =
+      new Kind("redisson", "RedissonLockProvider", "org.redisson.api.RedissonClient");
+  private static final List<Kind> REDIS_KINDS = List.of(JEDIS, REDISSON);
   private static final List<Kind> KINDS =
       List.of(
           JDBC,
-          new Kind("redis", "RedisLockProvider", "redis.clients.jedis.UnifiedJedis"),
-          new Kind("redisson", "RedissonLockProvider", "org.redisson.api.RedissonClient"),
+          JEDIS,
+          REDISSON,
           new Kind(
               "zookeeper",
               "ZooKeeperLockProvider",
@@ -50,7 +56,7 @@ final class StoreChoice {
   private final Environment environment;
   private final String named;
 
-  StoreChoice(
+  public StoreChoice(
       RepeatGuardProperties properties,
       ConfigurableListableBeanFactory beans,
       Environment environment) {
@@ -60,7 +66,7 @@ final class StoreChoice {
     this.named = properties.provider().strip().toLowerCase(Locale.ROOT);
   }
 
-  ChosenStore choose() {
+  public ChosenStore choose() {
     if (named.replaceAll("[-_ ]", "").equals("inmemory")) {
       LOG.log(Level.WARNING, "RepeatGuard keeps its keys in memory, so it guards this JVM alone");
       return ChosenStore.owning(new InMemoryLockProvider());
@@ -87,30 +93,14 @@ final class StoreChoice {
         : ChosenStore.owning(open(candidate, client));
   }
 
-  /** Boot's dependency management overrides the version that a provider asks for. */
-  static IllegalStateException wrongClientVersion(LinkageError cause) {
-    return new IllegalStateException(
-        "The store's client on the class path is not the version that RepeatGuard's provider needs."
-            + " Spring Boot 3 lowers Jedis to 6, which cannot be borrowed: set repeatguard.url,"
-            + " or set the build property jedis.version to 8.0.2 or later.",
-        cause);
-  }
-
   private Candidate soleCandidate() {
-    List<Candidate> usable = new ArrayList<>();
     StringBuilder hints = new StringBuilder();
-    for (Kind kind : KINDS) {
-      Class<?> clientType = load(kind.clientName());
-      if (clientType != null && (named.isEmpty() || named.equals(kind.name()))) {
-        for (String bean : beansOf(clientType)) {
-          Candidate candidate = new Candidate(kind, clientType, bean);
-          if (providerClass(kind) != null) {
-            usable.add(candidate);
-          } else {
-            hints.append(" To use " + candidate + ", add the dependency");
-            hints.append(" io.github.repeatguard:repeatguard-provider-" + kind.name() + ".");
-          }
-        }
+    List<Candidate> usable = new ArrayList<>();
+    KINDS.forEach(kind -> usable.addAll(candidates(kind, kind.clientName(), hints)));
+    // Boot has connection details wherever Spring Data Redis is present, if only for a cache.
+    if (usable.isEmpty()) {
+      for (String details : BootRedis.DETAILS_TYPES) {
+        REDIS_KINDS.forEach(kind -> usable.addAll(candidates(kind, details, hints)));
       }
     }
     if (usable.size() > 1) {
@@ -136,6 +126,24 @@ final class StoreChoice {
     return usable.get(0);
   }
 
+  /** Returns the beans of a type that a provider can use, or hints at the provider's dependency. */
+  private List<Candidate> candidates(Kind kind, String typeName, StringBuilder hints) {
+    Class<?> type = load(typeName);
+    if (type == null || !(named.isEmpty() || named.equals(kind.name()))) {
+      return List.of();
+    }
+    List<Candidate> found =
+        beansOf(type).stream().map(bean -> new Candidate(kind, type, bean)).toList();
+    if (providerClass(kind) != null) {
+      return found;
+    }
+    for (Candidate candidate : found) {
+      hints.append(" To use " + candidate + ", add the dependency");
+      hints.append(" io.github.repeatguard:repeatguard-provider-" + kind.name() + ".");
+    }
+    return List.of();
+  }
+
   /** Returns the primary bean of a type, or else all of them. */
   private List<String> beansOf(Class<?> type) {
     List<String> all = List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type));
@@ -153,14 +161,22 @@ final class StoreChoice {
   }
 
   private LockProvider open(Candidate candidate, Object client) {
+    Kind kind = candidate.kind();
+    Class<?> provider = requireNonNull(providerClass(kind));
     try {
-      Method of =
-          requireNonNull(providerClass(candidate.kind())).getMethod("of", candidate.clientType());
+      if (REDIS_KINDS.contains(kind)) {
+        RedisStore redis =
+            new RedisStore(requireNonNull(load(provider.getName() + "Factory")), properties);
+        return candidate.clientType().getName().equals(kind.clientName())
+            ? redis.borrow(client)
+            : redis.open(new BootRedis(candidate.bean(), beans, environment));
+      }
+      Method of = provider.getMethod("of", candidate.clientType());
       return (LockProvider) requireNonNull(ReflectionUtils.invokeMethod(of, null, client));
     } catch (NoSuchMethodException e) {
       throw new IllegalStateException("Give RepeatGuard's starter and provider one version", e);
     } catch (LinkageError e) {
-      throw wrongClientVersion(e);
+      throw LinkErrors.explain(e);
     }
   }
 
