@@ -28,6 +28,7 @@
     <module>provider-hazelcast</module>
     <module>adapter-spring</module>
     <module>adapter-spring/boot4</module>
+    <module>testing/boot-versions</module>
     <module>testing/benchmarks</module>
     <module>examples/demo</module>
     <module>testing/chaos</module>
