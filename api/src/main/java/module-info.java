@@ -15,6 +15,9 @@ module io.github.repeatguard {
       io.github.repeatguard.spring;
   exports io.github.repeatguard.internal.text to
       io.github.repeatguard.jdbc;
+  exports io.github.repeatguard.internal.thread to
+      io.github.repeatguard.hazelcast,
+      io.github.repeatguard.internal.redis;
 
   uses io.github.repeatguard.spi.KeyAdapter;
   uses io.github.repeatguard.spi.LockProviderFactory;

@@ -339,7 +339,7 @@ public interface RepeatGuard extends AutoCloseable {
       if (borrowed == null) {
         String at = url != null ? url : settings.get("url");
         String name = providerName != null ? providerName : settings.get("provider");
-        return build(() -> Discovery.open(at, name), true, scheduler);
+        return build(() -> Discovery.open(at, name, settings.acceptsLoss()), true, scheduler);
       }
       if (url != null || providerName != null) {
         throw new IllegalStateException(

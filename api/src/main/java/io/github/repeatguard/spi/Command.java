@@ -42,6 +42,8 @@ public final class Command {
   @Nullable String store;
   long queuedAt;
 
+  volatile boolean answersLater;
+
   private volatile @Nullable Thread waiter;
   private volatile @Nullable CompletableFuture<Command> answered;
 
@@ -149,6 +151,15 @@ public final class Command {
   /** Fails this command alone. Its caller gets a {@link StoreException} with this cause. */
   public void fail(Throwable cause) {
     end(cause);
+  }
+
+  /**
+   * Lets {@link GroupingLockProvider#send} return without answering this command, so that a key
+   * that the store is slow to serve holds up no other. The command still fails at its deadline,
+   * when {@code send} throws, or when the provider closes.
+   */
+  public void answerLater() {
+    answersLater = true;
   }
 
   /** Returns whether this command has been answered or failed. */

@@ -51,6 +51,10 @@ final class Grouper {
   private final AtomicInteger queued = new AtomicInteger();
   private final AtomicInteger lanes = new AtomicInteger();
   private final Queue<Drain> drains = new ConcurrentLinkedQueue<>();
+
+  /** Commands that have been sent and left their lane, and that the provider will answer later. */
+  private final Queue<Command> outstanding = new ConcurrentLinkedQueue<>();
+
   private final AtomicBoolean watched = new AtomicBoolean();
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -73,7 +77,7 @@ final class Grouper {
     if (limits.callerMaySend() && !closed.get() && queue.isEmpty() && enter(laneCount.lanes())) {
       boolean interrupted = Thread.interrupted();
       try {
-        interrupted |= send(List.of(command));
+        interrupted |= send(List.of(command), /* wasQueued= */ false);
       } finally {
         leave();
         if (interrupted) {
@@ -125,6 +129,10 @@ final class Grouper {
       return;
     }
     drainIfBelow(laneCount.lanes());
+    startWatchdog();
+  }
+
+  private void startWatchdog() {
     if (!watched.get() && watched.compareAndSet(false, true)) {
       try {
         background.tickWhile(this::watch);
@@ -143,6 +151,10 @@ final class Grouper {
     return first;
   }
 
+  boolean isClosed() {
+    return closed.get();
+  }
+
   private static StoreException closedFailure() {
     return new StoreException("the provider is closed");
   }
@@ -154,6 +166,7 @@ final class Grouper {
     for (Drain drain : drains) {
       drain.taken.forEach(command -> command.fail(failure));
     }
+    outstanding.forEach(command -> command.fail(failure));
   }
 
   private boolean enter(int limit) {
@@ -188,8 +201,11 @@ final class Grouper {
     return command;
   }
 
-  /** Leaves every command answered or failed, and returns whether an interrupt was consumed. */
-  private boolean send(List<Command> batch) {
+  /**
+   * Leaves every command answered, failed or outstanding, and returns whether an interrupt was
+   * consumed.
+   */
+  private boolean send(List<Command> batch, boolean wasQueued) {
     long start = nanoTime.getAsLong();
     Throwable failure = null;
     try {
@@ -199,7 +215,17 @@ final class Grouper {
       failure = e;
     }
     for (Command command : batch) {
-      if (!command.isAnswered()) {
+      if (command.answersLater && failure == null) {
+        if (!wasQueued) {
+          command.queuedAt = start;
+        }
+        outstanding.add(command);
+        if (closed.get()) {
+          command.fail(closedFailure());
+        } else {
+          startWatchdog();
+        }
+      } else if (command.answersLater || !command.isAnswered()) {
         command.fail(failure != null ? failure : new StoreException("the provider gave no answer"));
       }
     }
@@ -212,6 +238,7 @@ final class Grouper {
     for (Drain drain : drains) {
       drain.failOverdue(now);
     }
+    outstanding.removeIf(command -> endsBy(now, command));
     Command head;
     while ((head = queue.peek()) != null && now - head.queuedAt >= DEADLINE_NANOS) {
       if (queue.remove(head)) {
@@ -223,8 +250,20 @@ final class Grouper {
       drainIfBelow(limits.maxInFlight());
     }
     watched.set(false);
-    // The queue is read first, because a command moves from there into a drain.
-    return !(queue.isEmpty() && drains.isEmpty()) && watched.compareAndSet(false, true);
+    // The queue is read first, because a command moves from there into a drain and on.
+    return !(queue.isEmpty() && drains.isEmpty() && outstanding.isEmpty())
+        && watched.compareAndSet(false, true);
+  }
+
+  /**
+   * Returns whether an outstanding command and its duplicates are over, failing them if overdue.
+   */
+  private boolean endsBy(long now, Command command) {
+    if (now - command.queuedAt >= DEADLINE_NANOS) {
+      command.fail(overdue());
+    }
+    Command duplicate = command.duplicate;
+    return command.isAnswered() && (duplicate == null || duplicate.isAnswered());
   }
 
   private StoreException overdue() {
@@ -279,11 +318,13 @@ final class Grouper {
       }
       if (!batch.commands().isEmpty()) {
         setSending(Thread.currentThread());
-        send(batch.commands());
+        send(batch.commands(), /* wasQueued= */ true);
         setSending(null);
         // The watchdog may have failed a command just before a duplicate was attached to it.
         for (Command command : batch.commands()) {
-          if (command.duplicate != null && !command.duplicate.isAnswered()) {
+          if (!command.answersLater
+              && command.duplicate != null
+              && !command.duplicate.isAnswered()) {
             command.fail(overdue());
           }
         }

@@ -3,10 +3,15 @@ package io.github.repeatguard.spi;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A provider that sends the calls of concurrent threads together. A subclass says only how it sends
@@ -39,7 +44,9 @@ public abstract class GroupingLockProvider implements LockProvider {
 
   private final String store;
   private final ProviderThreads threads;
+  private final Limits limits;
   private final Grouper grouper;
+  private final Map<Object, Grouper> shards = new ConcurrentHashMap<>();
 
   /**
    * Creates a provider that has started no thread yet.
@@ -50,17 +57,30 @@ public abstract class GroupingLockProvider implements LockProvider {
   protected GroupingLockProvider(String store, Limits limits) {
     this.store = store;
     this.threads = new ProviderThreads(store);
-    this.grouper = new Grouper(limits, this::send, this::whyStalled, threads, System::nanoTime);
+    this.limits = limits;
+    this.grouper = newGrouper();
   }
 
   /**
-   * Sends a batch, and answers or fails each command before it returns. The keys in a batch are
-   * distinct, its order means nothing, and its values add up to at most 576 KiB. A thread that is
-   * still in here after the commands' deadline is interrupted.
+   * Sends a batch, and answers or fails each command before it returns, unless it calls {@link
+   * Command#answerLater}. The keys in a batch are distinct, its order means nothing, and its values
+   * add up to at most 576 KiB. A thread that is still in here after the commands' deadline is
+   * interrupted.
    *
    * @throws Exception to fail every command that has no answer yet
    */
   protected abstract void send(List<Command> batch) throws Exception;
+
+  /**
+   * Names the server that holds a key, if the store spreads its keys over several. Each shard has
+   * its own queue and its own {@link Limits}, so a silent one delays no key of another. This must
+   * not block, and its results are compared by {@code equals} and kept until the provider closes.
+   *
+   * @return the shard, or null if there is only one or it is not known
+   */
+  protected @Nullable Object shardOf(String key) {
+    return null;
+  }
 
   /** Closes what the subclass owns. Called once, by {@link #close}. */
   protected void closeClient() {}
@@ -102,8 +122,12 @@ public abstract class GroupingLockProvider implements LockProvider {
   /** Queues the commands for this provider's own threads. */
   @Override
   public final void submit(List<Command> commands, Executor blocking) {
-    commands.forEach(command -> command.store = store);
-    grouper.enqueue(commands);
+    Map<Grouper, List<Command>> byShard = new HashMap<>(2);
+    for (Command command : commands) {
+      command.store = store;
+      byShard.computeIfAbsent(grouperOf(command), first -> new ArrayList<>()).add(command);
+    }
+    byShard.forEach(Grouper::enqueue);
   }
 
   @Override
@@ -119,6 +143,7 @@ public abstract class GroupingLockProvider implements LockProvider {
   @Override
   public final void close() {
     if (grouper.close()) {
+      shards.values().forEach(Grouper::close);
       threads.close(this::closeClient);
     }
   }
@@ -131,7 +156,25 @@ public abstract class GroupingLockProvider implements LockProvider {
 
   private Command call(Command command) {
     command.store = store;
-    var unused = grouper.call(command);
+    var unused = grouperOf(command).call(command);
     return command;
+  }
+
+  final void runInBackground(Runnable task) {
+    threads.start(task);
+  }
+
+  private Grouper grouperOf(Command command) {
+    Object shard = shardOf(command.key());
+    if (shard == null) {
+      return grouper;
+    }
+    Grouper own = shards.computeIfAbsent(shard, first -> newGrouper());
+    // Read after the shard is there, so that either this thread or the closing one sees the other.
+    return grouper.isClosed() ? grouper : own;
+  }
+
+  private Grouper newGrouper() {
+    return new Grouper(limits, this::send, this::whyStalled, threads, System::nanoTime);
   }
 }

@@ -15,4 +15,13 @@ public interface LockProviderFactory {
    * @throws IllegalArgumentException if the URL is malformed; the message shows no password
    */
   LockProvider create(String url);
+
+  /**
+   * Returns a URL that this factory accepts, with the option to use a store that would lose its
+   * entries in a crash. The guard calls it when {@code repeatguard.accept-loss} is true. A provider
+   * that refuses no such store leaves the URL as it is.
+   */
+  default String acceptingLoss(String url) {
+    return url;
+  }
 }

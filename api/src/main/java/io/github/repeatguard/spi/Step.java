@@ -2,6 +2,7 @@ package io.github.repeatguard.spi;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,12 +41,15 @@ public final class Step<V> {
     FOUND
   }
 
+  record LateReport(CompletionStage<?> ready, Runnable report) {}
+
   final Command command;
   private final Kind kind;
   private final @Nullable V expected;
   private final long expiresAt;
   Result result = Result.REFUSED;
   @Nullable Stored<V> stored;
+  @Nullable LateReport late;
 
   Step(Command command, Kind kind, @Nullable V expected, long expiresAt) {
     this.command = command;
@@ -94,6 +98,15 @@ public final class Step<V> {
   public void found(@Nullable Stored<V> current) {
     result = Result.FOUND;
     stored = current;
+  }
+
+  /**
+   * Lets the other steps go on without this one, whose reply is slow to come. Once {@code ready}
+   * has completed, in any way, a thread of the provider runs {@code report}, which reports on this
+   * step.
+   */
+  public void reportLater(CompletionStage<?> ready, Runnable report) {
+    late = new LateReport(ready, report);
   }
 
   /** Fails this step's call alone. */

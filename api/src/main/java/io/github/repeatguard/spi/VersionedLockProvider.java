@@ -9,6 +9,7 @@ import io.github.repeatguard.spi.Step.Kind;
 import io.github.repeatguard.spi.Step.Stored;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -60,13 +61,31 @@ public abstract class VersionedLockProvider<V> extends GroupingLockProvider {
 
   @Override
   protected final void send(List<Command> batch) throws Exception {
-    long deadline = deadline();
+    Round first = new Round(deadline());
+    runRounds(
+        () -> {
+          for (Command command : batch) {
+            first.begin(command);
+          }
+          return first;
+        });
+  }
+
+  /** Takes up a step that its round left behind. */
+  private void resume(Step<V> step, Runnable report, long deadline) {
     try {
-      Round first = new Round(deadline);
-      for (Command command : batch) {
-        first.begin(command);
-      }
-      for (Round round = first; !round.steps.isEmpty(); ) {
+      report.run();
+      Round round = new Round(deadline);
+      round.answerIfApplied(step);
+      runRounds(() -> round.after(List.of(step)));
+    } catch (Exception e) {
+      step.fail(e);
+    }
+  }
+
+  private void runRounds(Callable<Round> first) throws Exception {
+    try {
+      for (Round round = first.call(); !round.steps.isEmpty(); ) {
         round = round.finish();
       }
     } catch (TimeoutException e) {
@@ -109,8 +128,28 @@ public abstract class VersionedLockProvider<V> extends GroupingLockProvider {
       } finally {
         steps.forEach(this::answerIfApplied);
       }
+      steps.removeIf(this::leaveBehind);
+      return after(steps);
+    }
+
+    /** Returns whether a step is to be reported later, and if so arranges for that. */
+    private boolean leaveBehind(Step<V> step) {
+      Step.LateReport late = step.late;
+      if (late == null) {
+        return false;
+      }
+      step.command.answerLater();
+      var unused =
+          late.ready()
+              .whenComplete(
+                  (reply, failure) -> runInBackground(() -> resume(step, late.report(), deadline)));
+      return true;
+    }
+
+    /** Plans the round that follows steps which have been reported on. */
+    Round after(List<Step<V>> reported) throws Exception {
       Round next = new Round(deadline);
-      for (Step<V> step : steps) {
+      for (Step<V> step : reported) {
         if (step.command.isAnswered()) {
           continue;
         }

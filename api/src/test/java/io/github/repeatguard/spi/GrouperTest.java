@@ -137,6 +137,38 @@ class GrouperTest {
   }
 
   @Test
+  void aCommandThatIsAnsweredLaterHoldsNoLaneAndItsDuplicatesFollow() {
+    store = batch -> batch.forEach(Command::answerLater);
+    Command first = queue(Kind.ACQUIRE, "k", 0);
+    Command duplicate = queue(Kind.ACQUIRE, "k", 0);
+    for (int i = 0; i < 20; i++) {
+      drain();
+      queue(Kind.ACQUIRE, "k" + i, 0);
+    }
+    assertThat(batches).hasSize(20);
+    assertThat(List.of(first, duplicate)).noneMatch(Command::isAnswered);
+
+    first.answerLive(first.entry());
+    assertThat(duplicate.live()).isEqualTo(first.entry());
+  }
+
+  @Test
+  void aCommandThatIsAnsweredLaterStillEndsAtItsDeadlineOrAtClose() {
+    store = batch -> batch.forEach(Command::answerLater);
+    Command forgotten = queue(Kind.ACQUIRE, "a", 0);
+    drain();
+    tickAfter(Grouper.DEADLINE_NANOS - 1000);
+    Command open = queue(Kind.ACQUIRE, "b", 0);
+    drain();
+    tickAfter(1000);
+    assertThat((Throwable) forgotten.await()).hasMessageContaining("8 s");
+    assertThat(open.isAnswered()).isFalse();
+
+    grouper.close();
+    assertThat((Throwable) open.await()).hasMessageContaining("closed");
+  }
+
+  @Test
   void theQueueIsBounded() {
     IntStream.range(0, Grouper.MAX_QUEUED).forEach(i -> queue(Kind.ACQUIRE, "k" + i, 0));
     assertThat((Throwable) queue(Kind.ACQUIRE, "over", 0).await())

@@ -37,7 +37,8 @@ public final class Discovery {
   }
 
   /** Opens the provider for a URL. A name chooses among several that accept it. */
-  public static LockProvider open(@Nullable String url, @Nullable String name) {
+  public static LockProvider open(
+      @Nullable String url, @Nullable String name, boolean lossAccepted) {
     Discovery discovery = new Discovery();
     if (url == null || url.isBlank()) {
       throw discovery.failure(
@@ -45,7 +46,8 @@ public final class Discovery {
               + " variable REPEATGUARD_URL, or call RepeatGuard.create(url).");
     }
     String stripped = url.strip();
-    return discovery.choose(stripped, name == null ? "" : name.strip()).create(stripped);
+    LockProviderFactory factory = discovery.choose(stripped, name == null ? "" : name.strip());
+    return factory.create(lossAccepted ? factory.acceptingLoss(stripped) : stripped);
   }
 
   private LockProviderFactory choose(String url, String name) {

@@ -34,6 +34,16 @@ public record Settings(Function<String, @Nullable String> source) {
     return namespace.toLowerCase(Locale.ROOT);
   }
 
+  public boolean acceptsLoss() {
+    String value = get("accept-loss");
+    // These are the words that Spring takes for the same property.
+    if (value != null && !value.matches("(?i)true|yes|on|1|false|no|off|0")) {
+      throw new IllegalArgumentException(
+          "repeatguard.accept-loss must be true or false, but is \"" + Printable.of(value) + "\"");
+    }
+    return value != null && value.matches("(?i)true|yes|on|1");
+  }
+
   public Policy policy() {
     Policy policy = apply(Policy.defaults(), "lease", Policy::withLease);
     policy = apply(policy, "content-window", Policy::withContentWindow);
