@@ -113,6 +113,6 @@ final class ClientWire implements Wire {
   private static <T extends @Nullable Object> Reply<T> send(
       ClientInvocation invocation, Function<ClientMessage, T> decode) {
     invocation.setInvocationTimeoutMillis(RETRY_MILLIS);
-    return Reply.of(invocation.invoke(), decode);
+    return new Reply<>(invocation.invoke(), decode);
   }
 }

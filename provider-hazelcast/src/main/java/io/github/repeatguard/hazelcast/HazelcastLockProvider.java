@@ -7,9 +7,12 @@ import io.github.repeatguard.spi.Step;
 import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.spi.VersionedLockProvider;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,9 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
   static final String DEFAULT_MAP = "repeatguard";
 
   private static final Limits LIMITS = new Limits(16, 256, true);
+
+  /** How long a batch waits for a reply. One from a silent member is then left behind. */
+  private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
 
   private final String map;
   private final boolean acceptUnsafeMap;
@@ -85,16 +91,16 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
     setUp.await(deadline);
     long now = System.nanoTime();
     long replyBy = now + Math.min(deadline - now, Wire.REPLY_NANOS);
-    List<Report> reports =
-        steps.stream().map(step -> start(step, setUp.wire, setUp.records)).toList();
+    List<Sent<?>> sent = new ArrayList<>(steps.size());
+    steps.forEach(step -> sent.add(start(step, setUp.wire, setUp.records)));
+    long patientUntil = System.nanoTime() + PATIENCE_NANOS;
     // The last reply tends to come last, so waiting for it first parks this thread least often.
-    for (int i = steps.size() - 1; i >= 0; i--) {
-      try {
-        reports.get(i).await(replyBy);
-      } catch (ExecutionException | StoreException e) {
-        steps.get(i).fail(e);
-      } catch (TimeoutException e) {
-        steps.get(i).fail(new StoreException("no answer in time. " + whyStalled(), e));
+    for (int i = sent.size() - 1; i >= 0; i--) {
+      Sent<?> each = sent.get(i);
+      if (each.reply().comesBy(patientUntil)) {
+        report(each, replyBy);
+      } else {
+        each.step().reportLater(each.reply().over(replyBy), () -> report(each, replyBy));
       }
     }
   }
@@ -133,44 +139,59 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
     return known;
   }
 
-  /** Waits for a step's reply, and reports it to the step. */
-  private interface Report {
-    void await(long deadline) throws ExecutionException, InterruptedException, TimeoutException;
-  }
+  /** A step on its way, and how to report its reply to it. */
+  private record Sent<T extends @Nullable Object>(
+      Step<Data> step, Reply<T> reply, Consumer<T> report) {}
 
-  private static Report start(Step<Data> step, Wire wire, Records records) {
+  private static Sent<?> start(Step<Data> step, Wire wire, Records records) {
     Data key = records.key(step.key());
     return switch (step.kind()) {
-      case READ -> {
-        Reply<@Nullable Data> current = wire.get(key);
-        yield deadline -> step.found(records.decode(current.await(deadline)));
-      }
+      case READ ->
+          new Sent<@Nullable Data>(
+              step, wire.get(key), current -> step.found(records.decode(current)));
       case INSERT -> {
         Data next = records.encode(step.entry(), step.expiresAt());
-        Reply<@Nullable Data> before = wire.putIfAbsent(key, next);
-        yield deadline -> {
-          Data current = before.await(deadline);
-          if (current == null) {
-            step.wrote(next);
-          } else {
-            step.found(records.decode(current));
-          }
-        };
+        yield new Sent<@Nullable Data>(
+            step,
+            wire.putIfAbsent(key, next),
+            before -> {
+              if (before == null) {
+                step.wrote(next);
+              } else {
+                step.found(records.decode(before));
+              }
+            });
       }
       case UPDATE -> {
         Data next = records.encode(step.entry(), step.expiresAt());
-        yield ifApplied(wire.replace(key, step.expected(), next), () -> step.wrote(next));
+        yield ifApplied(step, wire.replace(key, step.expected(), next), () -> step.wrote(next));
       }
-      case DELETE -> ifApplied(wire.remove(key, step.expected()), step::deleted);
+      case DELETE -> ifApplied(step, wire.remove(key, step.expected()), step::deleted);
     };
   }
 
-  private static Report ifApplied(Reply<Boolean> applied, Runnable report) {
-    return deadline -> {
-      if (applied.await(deadline)) {
-        report.run();
-      }
-    };
+  private static Sent<Boolean> ifApplied(Step<Data> step, Reply<Boolean> reply, Runnable report) {
+    return new Sent<>(
+        step,
+        reply,
+        applied -> {
+          if (applied) {
+            report.run();
+          }
+        });
+  }
+
+  private <T extends @Nullable Object> void report(Sent<T> sent, long deadline) {
+    try {
+      sent.report().accept(sent.reply().await(deadline));
+    } catch (ExecutionException | StoreException e) {
+      sent.step().fail(e);
+    } catch (TimeoutException e) {
+      sent.step().fail(new StoreException("no answer in time. " + whyStalled(), e));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      sent.step().fail(e);
+    }
   }
 
   private void sweep() {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.hazelcast.client.HazelcastClientOfflineException;
 import com.hazelcast.core.HazelcastInstance;
+import io.github.repeatguard.internal.thread.Daemons;
 import io.github.repeatguard.spi.StoreException;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.ExecutionException;
@@ -27,7 +28,8 @@ final class MapSetUp {
   final Records records;
   private final String map;
   private final boolean acceptUnsafeMap;
-  private final ExecutorService thread = Executors.newSingleThreadExecutor(MapSetUp::daemon);
+  private final ExecutorService thread =
+      Executors.newSingleThreadExecutor(Daemons.named("hazelcast-set-up"));
 
   private volatile @Nullable ClusterClock ready;
 
@@ -158,11 +160,5 @@ final class MapSetUp {
     if (clock != null) {
       clock.close();
     }
-  }
-
-  private static Thread daemon(Runnable task) {
-    Thread thread = new Thread(task, "repeatguard-hazelcast-set-up");
-    thread.setDaemon(true);
-    return thread;
   }
 }

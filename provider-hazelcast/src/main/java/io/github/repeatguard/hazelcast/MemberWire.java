@@ -11,7 +11,7 @@ import com.hazelcast.map.impl.operation.RemoveIfSameOperation;
 import com.hazelcast.map.impl.operation.ReplaceIfSameOperation;
 import com.hazelcast.spi.impl.NodeEngine;
 import java.util.List;
-import java.util.concurrent.Future;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Operations of an embedded member. */
@@ -60,7 +60,7 @@ final class MemberWire implements Wire {
     return List.of();
   }
 
-  private Future<Object> send(Data key, MapOperation operation) {
+  private CompletableFuture<Object> send(Data key, MapOperation operation) {
     operation.setThreadId(THREAD);
     int partition = engine.getPartitionService().getPartitionId(key);
     return engine
@@ -70,11 +70,11 @@ final class MemberWire implements Wire {
         .invoke();
   }
 
-  private Reply<@Nullable Data> value(Future<Object> answer) {
-    return Reply.of(answer, serialization()::toData);
+  private Reply<@Nullable Data> value(CompletableFuture<Object> answer) {
+    return new Reply<>(answer, serialization()::toData);
   }
 
-  private Reply<Boolean> flag(Future<Object> answer) {
-    return Reply.of(answer, serialization()::toObject);
+  private Reply<Boolean> flag(CompletableFuture<Object> answer) {
+    return new Reply<>(answer, serialization()::toObject);
   }
 }

@@ -7,11 +7,13 @@ import com.hazelcast.instance.impl.HazelcastInstanceProxy;
 import com.hazelcast.internal.serialization.Data;
 import com.hazelcast.internal.serialization.SerializationService;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,17 +37,41 @@ interface Wire {
   long GRACE_NANOS = 400_000_000L;
 
   /** An answer that is on its way. */
-  interface Reply<T extends @Nullable Object> {
-    T await(long deadline) throws ExecutionException, InterruptedException, TimeoutException;
+  final class Reply<T extends @Nullable Object> {
+    private final CompletableFuture<?> future;
+    private final Supplier<T> decoded;
 
-    static <M, T extends @Nullable Object> Reply<T> of(Future<M> future, Function<M, T> decode) {
-      return deadline -> {
-        M answer = future.get(Math.max(0, deadline - System.nanoTime()), TimeUnit.NANOSECONDS);
-        if (System.nanoTime() - deadline > GRACE_NANOS) {
-          throw new TimeoutException("this thread was held up past the answer's deadline");
-        }
-        return decode.apply(answer);
-      };
+    <M> Reply(CompletableFuture<M> future, Function<M, T> decode) {
+      this.future = future;
+      this.decoded = () -> decode.apply(future.join());
+    }
+
+    T await(long deadline) throws ExecutionException, InterruptedException, TimeoutException {
+      future.get(Math.max(0, deadline - System.nanoTime()), TimeUnit.NANOSECONDS);
+      if (System.nanoTime() - deadline > GRACE_NANOS) {
+        throw new TimeoutException("this thread was held up past the answer's deadline");
+      }
+      return decoded.get();
+    }
+
+    /** Waits, and returns whether the answer or a failure has come. */
+    boolean comesBy(long time) throws InterruptedException {
+      try {
+        future.get(Math.max(0, time - System.nanoTime()), TimeUnit.NANOSECONDS);
+        return true;
+      } catch (ExecutionException failed) {
+        return true;
+      } catch (TimeoutException slow) {
+        return false;
+      }
+    }
+
+    /** Returns a stage that completes once {@link #await} would no longer wait. */
+    CompletionStage<?> over(long deadline) {
+      CompletableFuture<Boolean> over = new CompletableFuture<>();
+      var unused =
+          future.whenCompleteAsync((answer, failure) -> over.complete(true), Runnable::run);
+      return over.completeOnTimeout(false, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
     }
   }
 

@@ -6,22 +6,27 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.instance.impl.HazelcastInstanceProxy;
 import com.hazelcast.internal.serialization.Data;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
 import com.hazelcast.partition.PartitionService;
+import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.Entry;
-import io.github.repeatguard.spi.GroupingLockProvider;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.testsupport.ChildJvm;
 import io.github.repeatguard.testsupport.Loopback;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -132,6 +137,62 @@ class HazelcastClusterTest {
     }
   }
 
+  @Test
+  void aSilentMemberDelaysNoKeyThatItNeitherOwnsNorBacksUp() {
+    int thirdPort = Loopback.freePort();
+    HazelcastInstance first = clusters.member(port, config -> {}, port, secondPort);
+    try (ChildJvm silent = secondMember()) {
+      clusters.member(thirdPort, config -> {}, port);
+      eventually(() -> first.getCluster().getMembers().size() == 3);
+      eventually(() -> first.getPartitionService().getPartition("any").getOwner() != null);
+      eventually(first.getPartitionService()::isClusterSafe);
+      Map<Boolean, List<String>> needsIt =
+          IntStream.range(0, 100)
+              .mapToObj(i -> "key" + i)
+              .collect(Collectors.partitioningBy(key -> isKeptAt(secondPort, first, key)));
+      List<LockProvider> providers =
+          List.of(
+              clusters.provider(Clusters.url(port)),
+              clusters.provider(HazelcastLockProvider.of(first)));
+      for (LockProvider provider : providers) {
+        needsIt.values().forEach(keys -> keys.forEach(key -> provider.acquire(key, B, HOUR)));
+      }
+
+      silent.pause();
+      List<Command> stuck = new ArrayList<>();
+      // More batches than there are lanes, for longer than a reading of the clock is good.
+      long start = System.nanoTime();
+      for (int i = 0; i < 40 || System.nanoTime() - start < SECONDS.toNanos(2); i++) {
+        List<Command> served = renewals(needsIt.get(false));
+        List<Command> unserved =
+            needsIt.get(true).stream().map(key -> Command.acquire(key, A, HOUR)).toList();
+        stuck.addAll(unserved);
+        providers
+            .get(i % 2)
+            .submit(Stream.concat(unserved.stream(), served.stream()).toList(), Runnable::run);
+        assertThat(served)
+            .isNotEmpty()
+            .allMatch(renewal -> renewal.whenAnswered().toCompletableFuture().join().applied());
+        assertThat(unserved).anyMatch(command -> !command.isAnswered());
+      }
+      silent.resume();
+      eventually(() -> stuck.stream().allMatch(Command::isAnswered));
+      assertThat(stuck.get(stuck.size() - 1).live()).isEqualTo(B);
+    }
+  }
+
+  private static List<Command> renewals(List<String> keys) {
+    return keys.stream().map(key -> Command.replace(key, "b", B, HOUR)).toList();
+  }
+
+  /** Only a member's internal view shows where a partition's backup is. */
+  private static boolean isKeptAt(int port, HazelcastInstance member, String key) {
+    var partitions = ((HazelcastInstanceProxy) member).getOriginal().node.getPartitionService();
+    var partition = partitions.getPartition(partitions.getPartitionId(key));
+    return partition.getReplicaAddress(0).getPort() == port
+        || partition.getReplicaAddress(1).getPort() == port;
+  }
+
   private ChildJvm secondMember() {
     return ChildJvm.start(SecondMember.class, "" + secondPort, "" + port);
   }
@@ -158,7 +219,9 @@ class HazelcastClusterTest {
   }
 
   private static CompletableFuture<Boolean> renew(LockProvider provider, String key) {
-    return ((GroupingLockProvider) provider).replaceAsync(key, "b", B, HOUR).toCompletableFuture();
+    Command renewal = Command.replace(key, "b", B, HOUR);
+    provider.submit(List.of(renewal), Runnable::run);
+    return renewal.whenAnswered().thenApply(Command::applied).toCompletableFuture();
   }
 
   @Test

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.github.repeatguard.Key;
 import io.github.repeatguard.RepeatGuard;
+import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.GroupingLockProvider;
 import io.github.repeatguard.spi.LockProvider;
@@ -18,7 +19,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.curator.framework.CuratorFramework;
@@ -268,11 +268,12 @@ class ZooKeeperLockProviderTest {
 
   private static List<Boolean> replaceAll(
       GroupingLockProvider provider, List<String> keys, Entry from, Entry to) {
-    List<CompletableFuture<Boolean>> answers =
-        keys.stream()
-            .map(key -> provider.replaceAsync(key, from.token(), to, HOUR).toCompletableFuture())
-            .toList();
-    return answers.stream().map(CompletableFuture::join).toList();
+    List<Command> commands =
+        keys.stream().map(key -> Command.replace(key, from.token(), to, HOUR)).toList();
+    provider.submit(commands, Runnable::run);
+    return commands.stream()
+        .map(command -> command.whenAnswered().toCompletableFuture().join().applied())
+        .toList();
   }
 
   private static long sessionOf(CuratorFramework client) throws Exception {

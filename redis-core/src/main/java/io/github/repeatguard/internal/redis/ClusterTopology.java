@@ -57,6 +57,12 @@ public final class ClusterTopology extends DiscoveredTopology<ClusterTopology.Sl
   }
 
   @Override
+  public @Nullable Node shardOf(String key) {
+    Slots slots = lastView();
+    return slots == null ? null : slots.primaries[slotOf.applyAsInt(key)];
+  }
+
+  @Override
   public boolean isSharded() {
     return true;
   }

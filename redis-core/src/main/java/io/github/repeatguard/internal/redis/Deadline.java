@@ -1,14 +1,18 @@
 package io.github.repeatguard.internal.redis;
 
+import io.github.repeatguard.internal.thread.Daemons;
 import java.net.SocketTimeoutException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Waits for a client that has no time-out of its own, for as long as a reply may take. */
 public final class Deadline {
+  private static final ThreadFactory THREADS = Daemons.named("redis");
+
   private Deadline() {}
 
   /** Waits through interrupts, whose flag stays set. */
@@ -35,8 +39,6 @@ public final class Deadline {
 
   /** Runs a task on a thread that nobody has to wait for. */
   public static void aside(Runnable task) {
-    Thread thread = new Thread(task, "repeatguard-redis");
-    thread.setDaemon(true);
-    thread.start();
+    THREADS.newThread(task).start();
   }
 }

@@ -58,6 +58,10 @@ abstract class DiscoveredTopology<V> implements Topology {
     }
   }
 
+  final @Nullable V lastView() {
+    return view;
+  }
+
   final Node node(Address address) {
     return nodes.computeIfAbsent(address, at -> new Node(at.toString(), pools.apply(at)));
   }

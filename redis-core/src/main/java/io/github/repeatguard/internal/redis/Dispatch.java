@@ -9,7 +9,10 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** Sends one batch to its primaries, and sends again whatever a server turned away. */
+/**
+ * Sends one batch, and sends again whatever a server turned away. A batch is for one primary, until
+ * redirects spread it over several.
+ */
 final class Dispatch {
   private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(4_500);
   private static final int ROUNDS_WITHOUT_PAUSE = 3;

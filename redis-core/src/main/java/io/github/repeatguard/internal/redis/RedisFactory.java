@@ -18,6 +18,15 @@ public abstract class RedisFactory implements LockProviderFactory {
     return create(parsed.servers(), parsed.requirements());
   }
 
+  /** An option in the URL itself wins. */
+  @Override
+  public final String acceptingLoss(String url) {
+    if (new RedisUrl(url).speaksOfLoss()) {
+      return url;
+    }
+    return url + (url.indexOf('?', url.lastIndexOf('@')) < 0 ? "?" : "&") + "accept-loss=true";
+  }
+
   /** Creates a provider that opens connections of its own. */
   public final LockProvider create(Servers servers, Requirements requirements) {
     return open(servers, requirements.underSentinel(servers.sentinel() != null));

@@ -55,6 +55,11 @@ public abstract class RedisProvider extends GroupingLockProvider {
   }
 
   @Override
+  protected final @Nullable Object shardOf(String key) {
+    return topology.shardOf(key);
+  }
+
+  @Override
   protected final void closeClient() {
     topology.close();
     endThreads.run();

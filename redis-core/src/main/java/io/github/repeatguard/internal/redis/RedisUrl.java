@@ -94,6 +94,10 @@ final class RedisUrl {
     return requirements;
   }
 
+  boolean speaksOfLoss() {
+    return url.option("accept-loss").isPresent();
+  }
+
   Servers servers() {
     return servers;
   }

@@ -2,12 +2,18 @@ package io.github.repeatguard.internal.redis;
 
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Knows which server is the primary for a key. */
 public interface Topology {
   Node primaryOf(String key) throws IOException;
 
   List<Node> primaries() throws IOException;
+
+  /** Returns a key's primary among several as it was last known, or null. It asks no server. */
+  default @Nullable Node shardOf(String key) {
+    return null;
+  }
 
   /** Returns whether keys live in slots, so that a script may touch only one. */
   default boolean isSharded() {

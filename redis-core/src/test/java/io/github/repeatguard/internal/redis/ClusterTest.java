@@ -4,15 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.testsupport.Loopback;
 import io.github.repeatguard.testsupport.RedisCluster;
 import io.github.repeatguard.testsupport.RedisNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -124,6 +127,47 @@ class ClusterTest {
     await()
         .until(
             () -> Calls.wins(owning, keyOnIt.get(), "token") && Calls.count(promoted, "wait") > 0);
+  }
+
+  @Test
+  void aSilentPrimaryDelaysNoKeyOfAnother() {
+    // A pause of its clients leaves it in the cluster, so no failover ends the silence.
+    RedisNode silent = CLUSTER.primaryOf(0);
+    List<String> keys = Stream.generate(Calls::freshKey).limit(60).toList();
+    Map<Boolean, List<String>> onIt =
+        keys.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    key -> CLUSTER.primaryOf(CLUSTER.slotOf(key)).equals(silent)));
+    for (LockProvider provider : providers) {
+      keys.forEach(key -> Calls.wins(provider, key, "holder"));
+      List<Command> stuck = new ArrayList<>();
+      silent.call("CLIENT", "PAUSE", 60_000, "WRITE");
+      try {
+        // More batches than there are connections, each with renewals on every primary.
+        for (int i = 0; i <= RedisProvider.MAX_CONNECTIONS; i++) {
+          List<Command> served = renewals(onIt.get(false));
+          List<Command> unserved = renewals(onIt.get(true));
+          stuck.addAll(unserved);
+          provider.submit(
+              Stream.concat(unserved.stream(), served.stream()).toList(), Runnable::run);
+          served.forEach(
+              renewal ->
+                  assertThat(renewal.whenAnswered().toCompletableFuture().join().applied())
+                      .isTrue());
+        }
+        assertThat(stuck).isNotEmpty().noneMatch(Command::isAnswered);
+      } finally {
+        silent.call("CLIENT", "UNPAUSE");
+      }
+      await().atMost(Calls.MINUTE).until(() -> stuck.stream().allMatch(Command::isAnswered));
+    }
+  }
+
+  private static List<Command> renewals(List<String> keys) {
+    return keys.stream()
+        .map(key -> Command.replace(key, "holder", Calls.entry("holder"), Calls.MINUTE))
+        .toList();
   }
 
   @Test

@@ -14,6 +14,7 @@ import io.github.repeatguard.testsupport.LocalServer;
 import io.github.repeatguard.testsupport.RedisNode;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -48,6 +49,23 @@ class UnfitServerTest {
         Calls.assertServes(owning);
         Calls.assertServes(borrowing);
       }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "/2/ ", "?replicas=0", "?accept-loss=true"})
+  void thePropertyAcceptsTheLossForAnyUrl(String tail) {
+    redis.call("CONFIG", "SET", "appendonly", "no");
+    Map<String, String> settings =
+        Map.of(
+            "repeatguard.url",
+            url + tail,
+            "repeatguard.provider",
+            Client.FACTORY.name(),
+            "repeatguard.accept-loss",
+            " TRUE");
+    try (RepeatGuard guard = RepeatGuard.builder().settings(settings::get).build()) {
+      assertThat(guard.tryRun(key, runs::incrementAndGet).ran()).isTrue();
     }
   }
 
