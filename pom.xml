@@ -19,6 +19,7 @@
     <module>testing/support</module>
     <module>http-core</module>
     <module>adapter-servlet</module>
+    <module>adapter-webflux</module>
     <module>examples/shop</module>
     <module>provider-jdbc</module>
     <module>redis-core</module>
@@ -104,6 +105,11 @@
       <dependency>
         <groupId>io.github.repeatguard</groupId>
         <artifactId>repeatguard-adapter-servlet</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.repeatguard</groupId>
+        <artifactId>repeatguard-adapter-webflux</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

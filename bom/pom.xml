@@ -61,6 +61,11 @@
       </dependency>
       <dependency>
         <groupId>io.github.repeatguard</groupId>
+        <artifactId>repeatguard-adapter-webflux</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.repeatguard</groupId>
         <artifactId>repeatguard-adapter-spring</artifactId>
         <version>${project.version}</version>
       </dependency>

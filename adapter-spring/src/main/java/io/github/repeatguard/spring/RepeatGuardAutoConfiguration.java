@@ -9,6 +9,7 @@ import io.github.repeatguard.spring.replay.ReplayConfiguration;
 import io.github.repeatguard.spring.store.ChosenStore;
 import io.github.repeatguard.spring.store.LinkErrors;
 import io.github.repeatguard.spring.store.StoreChoice;
+import io.github.repeatguard.spring.tenant.Tenants;
 import io.github.repeatguard.spring.web.WebConfiguration;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -28,6 +29,7 @@ import org.springframework.core.env.Environment;
   AdviceConfiguration.class,
   Integrations.class,
   ReplayConfiguration.class,
+  Tenants.class,
   WebConfiguration.class
 })
 public final class RepeatGuardAutoConfiguration {

@@ -88,6 +88,8 @@ public enum Problem {
   public static Problem of(Outcome.Repeat<?> repeat) {
     if (repeat instanceof Outcome.Mismatch) {
       return MISMATCH;
+    } else if (repeat instanceof Outcome.InDoubt) {
+      return IN_DOUBT;
     }
     return repeat.isDone() ? ALREADY_DONE : IN_PROGRESS;
   }

@@ -73,6 +73,12 @@ final class MvcRoutes {
     return true;
   }
 
+  /** Returns whether the request will pass an interceptor on its way to an annotated handler. */
+  boolean passes(HttpServletRequest request, HandlerInterceptor interceptor) {
+    HandlerExecutionChain chain = chainOf(request);
+    return chain != null && chain.getInterceptorList().contains(interceptor);
+  }
+
   private @Nullable HandlerExecutionChain chainOf(HttpServletRequest request) {
     try {
       HttpServletRequest trial = new Trial(request);

@@ -8,6 +8,7 @@ import io.github.repeatguard.servlet.RepeatGuardFilter;
 import io.github.repeatguard.spring.RepeatGuardFilterCustomizer;
 import io.github.repeatguard.spring.RepeatGuardProperties;
 import io.github.repeatguard.spring.RequestCaller;
+import io.github.repeatguard.spring.tenant.Tenants;
 import jakarta.servlet.DispatcherType;
 import java.util.EnumSet;
 import org.springframework.beans.factory.BeanFactory;
@@ -22,6 +23,7 @@ import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.type.AnnotatedTypeMetadata;
@@ -29,6 +31,7 @@ import org.springframework.web.servlet.DispatcherServlet;
 
 /** Callers, refusals and the filter, each where the application has what it needs. */
 @Configuration(proxyBeanMethods = false)
+@Import(ReactiveConfiguration.class)
 public class WebConfiguration {
   /** Reads {@code yes}, {@code on} and {@code "true "} as Spring reads any other flag. */
   static final class FilterEnabled implements Condition {
@@ -53,12 +56,6 @@ public class WebConfiguration {
         .exclude(settings.excludePaths().toArray(String[]::new))
         .requireKeyPaths(settings.requireKeyPaths().toArray(String[]::new))
         .identityHeaders(properties.identityHeaders().toArray(String[]::new));
-  }
-
-  @Bean
-  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
-  Callers repeatGuardReactiveCallers() {
-    return new ReactiveCallers();
   }
 
   @Configuration(proxyBeanMethods = false)
@@ -120,6 +117,11 @@ public class WebConfiguration {
     @Bean
     HandlerFailures repeatGuardHandlerFailures() {
       return new HandlerFailures();
+    }
+
+    @Bean
+    HandlerEntry repeatGuardHandlerEntry(BeanFactory beans, Tenants tenants) {
+      return new HandlerEntry(new MvcRoutes(beans), tenants);
     }
 
     @Bean

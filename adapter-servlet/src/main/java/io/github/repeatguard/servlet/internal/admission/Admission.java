@@ -182,7 +182,7 @@ public record Admission(
         call = () -> question.guard().tryAcquire(question.key(), question.codec());
         replays = question.replays();
       }
-      Exchange.Entrance entrance = () -> enter(call, request, response);
+      Exchange.Entrance entrance = () -> enter(call, keyed || form != null, request, response);
       Exchange exchange =
           new Exchange(request, response, body, replays, rules.policy().lease(), succeeded);
       if (form == null && entersLate(readable)) {
@@ -209,7 +209,10 @@ public record Admission(
   }
 
   private @Nullable RequestClaim enter(
-      StoreCall call, HttpServletRequest request, HttpServletResponse response)
+      StoreCall call,
+      boolean followsTransactions,
+      HttpServletRequest request,
+      HttpServletResponse response)
       throws IOException, ServletException {
     Attempt<StoredResponse> attempt;
     try {
@@ -222,7 +225,7 @@ public record Admission(
       return null;
     }
     if (attempt instanceof Claim<StoredResponse> claim) {
-      return new RequestClaim(claim, rules.policy());
+      return new RequestClaim(claim, rules.policy(), followsTransactions);
     } else if (attempt instanceof Outcome.Replayed<StoredResponse> first) {
       Answers.replay(first.value(), response);
     } else {

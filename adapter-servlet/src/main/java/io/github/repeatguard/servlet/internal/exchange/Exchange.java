@@ -88,6 +88,7 @@ public final class Exchange {
       return true;
     }
     claim = entrance.enter();
+    startWatching();
     return claim != null;
   }
 
@@ -129,6 +130,22 @@ public final class Exchange {
       async.answeredAsError();
     } else if (held != null && !onlyFailedToAnswer()) {
       held.threw(failure);
+    }
+  }
+
+  /** Counts the transactions that begin on this thread as the handler's, from now on. */
+  public void startWatching() {
+    RequestClaim held = claim;
+    if (held != null) {
+      held.startWatching();
+    }
+  }
+
+  /** Ends what {@link #startWatching} began on this thread. */
+  public void stopWatching() {
+    RequestClaim held = claim;
+    if (held != null) {
+      held.stopWatching();
     }
   }
 
@@ -222,7 +239,7 @@ public final class Exchange {
       throws IOException, ServletException {
     async.beginDispatch();
     try {
-      chain.doFilter(in, out);
+      runWatched(in, out, chain);
     } catch (Throwable failure) {
       if (async.endDispatch(in)) {
         async.abandon(failure);
@@ -235,6 +252,16 @@ public final class Exchange {
     if (!async.endDispatch(in)) {
       settle();
       body.close();
+    }
+  }
+
+  private void runWatched(HttpServletRequest in, HttpServletResponse out, FilterChain chain)
+      throws IOException, ServletException {
+    startWatching();
+    try {
+      chain.doFilter(in, out);
+    } finally {
+      stopWatching();
     }
   }
 

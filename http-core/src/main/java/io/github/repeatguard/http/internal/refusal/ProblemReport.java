@@ -21,7 +21,7 @@ public record ProblemReport(Problem problem, @Nullable String reference) {
   public static final String CONTENT_TYPE = "application/problem+json";
 
   public static ProblemReport of(Outcome.Repeat<?> repeat) {
-    return new ProblemReport(Problem.of(repeat), null);
+    return new ProblemReport(Problem.of(repeat), repeat.reference().orElse(null));
   }
 
   /** Returns the refusal that an exception stands for, or null if it is not the guard's. */

@@ -125,7 +125,7 @@ public final class Sender {
     // Strangers may pick one id, so the request is part of it. The headers go in as a tenant does,
     // which makes the guard also look for an entry that was stored without them.
     Key key = Key.id(operation, new Object[] {id, request});
-    return inTenant(content.isEmpty() ? key : key.scopedBy(Key.of("headers", content).toString()));
+    return inTenant(content.isEmpty() ? key : key.inTenant(Key.of("headers", content).toString()));
   }
 
   /** Returns the fingerprint for a form token, which no header scopes. */
@@ -135,7 +135,7 @@ public final class Sender {
 
   private Key inTenant(Key key) {
     String scope = tenantScope();
-    return scope == null ? key : key.scopedBy(scope);
+    return scope == null ? key : key.inTenant(scope);
   }
 
   private static Object[] with(Map<String, List<String>> headers, Object[] request) {

@@ -40,15 +40,6 @@ public final class Recording extends OutputStream {
     size += length;
   }
 
-  /** Takes the bytes that remain in a buffer. */
-  public void write(ByteBuffer more) {
-    int length = more.remaining();
-    if (makeRoom(length)) {
-      more.get(bytes, (int) size, length);
-    }
-    size += length;
-  }
-
   public long size() {
     return size;
   }

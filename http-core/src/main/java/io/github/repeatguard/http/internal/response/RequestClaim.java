@@ -2,9 +2,15 @@ package io.github.repeatguard.http.internal.response;
 
 import io.github.repeatguard.Claim;
 import io.github.repeatguard.Policy;
+import io.github.repeatguard.Transactions;
 import io.github.repeatguard.http.internal.refusal.ProblemReport;
+import io.github.repeatguard.internal.run.ManagedClaim;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -51,23 +57,51 @@ public final class RequestClaim {
     }
   }
 
-  private record Decision(Verdict verdict, @Nullable StoredResponse response) {}
+  private record Decision(
+      Verdict verdict, @Nullable StoredResponse response, @Nullable Throwable failure) {}
 
-  private final Claim<StoredResponse> claim;
+  private final ManagedClaim<StoredResponse> claim;
   private final Policy policy;
+  private final boolean followsTransactions;
+  private final Map<Thread, Transactions.Watch> watches = new ConcurrentHashMap<>();
   private final AtomicBoolean settled = new AtomicBoolean();
+  private final CompletableFuture<Void> recorded = new CompletableFuture<>();
   private final AtomicReference<@Nullable Throwable> thrown = new AtomicReference<>();
   private volatile boolean released;
   private volatile boolean done;
 
-  public RequestClaim(Claim<StoredResponse> claim, Policy policy) {
-    this.claim = claim;
+  /**
+   * Takes over a claim of the guard's.
+   *
+   * @param followsTransactions whether a failure after a commit leaves the key in doubt. That costs
+   *     a write to the store, so it is for a key or a token, which a client sends again on purpose.
+   */
+  public RequestClaim(Claim<StoredResponse> claim, Policy policy, boolean followsTransactions) {
+    this.claim = (ManagedClaim<StoredResponse>) claim;
     this.policy = policy;
+    this.followsTransactions = followsTransactions;
+  }
+
+  /** Counts the transactions that begin on this thread as the handler's, from now on. */
+  public void startWatching() {
+    if (followsTransactions && thrown.get() == null && !settled.get()) {
+      watches.computeIfAbsent(Thread.currentThread(), thread -> claim.watchTransactions());
+    }
+  }
+
+  /** Ends what {@link #startWatching} began on this thread, if it did. */
+  public void stopWatching() {
+    Transactions.Watch watch = watches.remove(Thread.currentThread());
+    if (watch != null) {
+      watch.close();
+    }
   }
 
   /** Notes that the handler threw, whatever answers the exception. The first one counts. */
   public void threw(Throwable failure) {
     thrown.compareAndSet(null, ProblemReport.unwrapped(failure));
+    // What answers the exception may commit too, such as a row in a log of errors.
+    stopWatching();
   }
 
   /**
@@ -90,8 +124,10 @@ public final class RequestClaim {
       return;
     }
     Decision decision = decide(ending);
-    if (decision.verdict != Verdict.DONE) {
-      claim.close();
+    if (decision.verdict == Verdict.REFUSED) {
+      claim.refuse();
+    } else if (decision.verdict == Verdict.FAILED) {
+      claim.fail(decision.failure);
     } else if (decision.response == null) {
       claim.complete();
     } else {
@@ -99,35 +135,49 @@ public final class RequestClaim {
     }
   }
 
-  private Decision decide(Ending ending) {
-    Decision decision;
-    try {
-      Verdict verdict = judge(ending);
-      decision =
-          new Decision(
-              verdict, verdict == Verdict.DONE && thrown.get() == null ? ending.stored() : null);
-    } catch (Throwable e) {
-      LOG.log(Level.WARNING, "Could not judge a response, so its request counts as done", e);
-      decision = new Decision(Verdict.DONE, null);
+  /** Like {@link #settle}, and never blocks. Every call's future waits for the store. */
+  public CompletableFuture<Void> settleAsync(Ending ending) {
+    if (!settled.getAndSet(true)) {
+      Decision decision = decide(ending);
+      CompletionStage<?> written =
+          switch (decision.verdict) {
+            case REFUSED -> claim.refuseAsync();
+            case FAILED -> claim.failAsync(decision.failure);
+            case DONE ->
+                decision.response == null
+                    ? claim.completeAsync()
+                    : claim.completeAsync(decision.response);
+          };
+      var unused = written.whenComplete((result, failure) -> recorded.complete(null));
     }
-    done = decision.verdict == Verdict.DONE;
-    return decision;
+    return recorded;
   }
 
-  private Verdict judge(Ending ending) {
-    if (released) {
-      return Verdict.REFUSED;
-    }
-    int status = ending.status();
+  private Decision decide(Ending ending) {
     Throwable failure = thrown.get();
-    // The refusal of a guarded method further in is not a failure of this request's work.
-    if (failure != null
-        && ProblemReport.of(failure) == null
-        && policy.keepOnFailure().test(failure)) {
-      return Verdict.DONE;
-    } else if (status >= 400 && status < 500) {
+    // The refusal of a guarded method further in is no exception for the policy to judge.
+    Throwable judged = ProblemReport.of(failure) == null ? failure : null;
+    Verdict verdict = Verdict.DONE;
+    StoredResponse response = null;
+    try {
+      if (released) {
+        verdict = Verdict.REFUSED;
+      } else if (judged == null || !policy.keepOnFailure().test(judged)) {
+        verdict = judge(ending, failure != null);
+        response = verdict == Verdict.DONE ? ending.stored() : null;
+      }
+    } catch (Throwable e) {
+      LOG.log(Level.WARNING, "Could not judge a response, so its request counts as done", e);
+    }
+    done = verdict == Verdict.DONE;
+    return new Decision(verdict, response, judged);
+  }
+
+  private static Verdict judge(Ending ending, boolean threw) {
+    int status = ending.status();
+    if (status >= 400 && status < 500) {
       return Verdict.REFUSED;
-    } else if (status >= 500 || failure != null) {
+    } else if (status >= 500 || threw) {
       return Verdict.FAILED;
     }
     return ending.passes() ? Verdict.DONE : Verdict.REFUSED;

@@ -1,0 +1,104 @@
+package io.github.repeatguard.spring.tenant;
+
+import io.github.repeatguard.Key;
+import io.github.repeatguard.RepeatGuard;
+import io.github.repeatguard.TenantSource;
+import io.github.repeatguard.spring.RepeatGuardCustomizer;
+import java.util.Optional;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Gives the starter's guard its tenants: a {@link TenantSource} bean's, or else Hibernate's. */
+@Order(Ordered.HIGHEST_PRECEDENCE)
+public final class Tenants implements RepeatGuardCustomizer, SmartInitializingSingleton {
+  private final ApplicationContext context;
+
+  /** Is looked up late, since a tenant's source may itself need beans that use the guard. */
+  private final SingletonSupplier<Optional<TenantSource>> source;
+
+  private volatile boolean inUse;
+
+  Tenants(ApplicationContext context) {
+    this.context = context;
+    this.source = SingletonSupplier.of(this::find);
+  }
+
+  /** Returns whether the application has tenants that the guard can see. */
+  public boolean exist() {
+    return source.obtain().isPresent();
+  }
+
+  /** Returns a key in this thread's tenant, for a call that the guard gets on another thread. */
+  public Key scope(Key key) {
+    String tenant = inUse ? current() : null;
+    return StringUtils.hasText(tenant) ? key.inTenant(tenant) : key;
+  }
+
+  @Override
+  public void customize(RepeatGuard.Builder builder) {
+    inUse = true;
+    builder.tenants(this::current);
+  }
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    if (!inUse
+        || exist()
+        || !isPresent("org.springframework.jdbc.datasource.DelegatingDataSource")) {
+      return;
+    }
+    context
+        .getBeansOfType(DataSource.class, false, false)
+        .forEach(
+            (name, database) -> {
+              if (Routing.isIn(database)) {
+                throw new IllegalStateException(
+                    "The DataSource \""
+                        + name
+                        + "\" routes between databases. If those are tenants', RepeatGuard would"
+                        + " take one tenant's request for another's. Add a bean that names the"
+                        + " tenant: @Bean TenantSource tenants() { return TenantContext::current; }"
+                        + " If it only splits reads from writes, let that bean return () -> null.");
+              }
+            });
+  }
+
+  private @Nullable String current() {
+    return source.obtain().map(TenantSource::current).orElse(null);
+  }
+
+  private Optional<TenantSource> find() {
+    TenantSource own = context.getBeanProvider(TenantSource.class).getIfAvailable();
+    return own == null && isPresent("org.hibernate.context.spi.CurrentTenantIdentifierResolver")
+        ? HibernateTenants.in(context)
+        : Optional.ofNullable(own);
+  }
+
+  private boolean isPresent(String type) {
+    return ClassUtils.isPresent(type, context.getClassLoader());
+  }
+
+  /** Is loaded only where Spring JDBC is. */
+  private static final class Routing {
+    static boolean isIn(@Nullable DataSource database) {
+      return database instanceof DelegatingDataSource wrapper
+          ? isIn(wrapper.getTargetDataSource())
+          : database != null && routes(AopUtils.getTargetClass(database));
+    }
+
+    /** Other libraries have routers of this name that do not extend Spring's. */
+    private static boolean routes(@Nullable Class<?> type) {
+      return type != null
+          && (type.getSimpleName().endsWith("RoutingDataSource") || routes(type.getSuperclass()));
+    }
+  }
+}
