@@ -1,13 +1,8 @@
 package io.github.repeatguard.spring;
 
 import io.github.repeatguard.RepeatGuard;
-import io.github.repeatguard.Transactions;
-import io.github.repeatguard.spring.store.ChosenStore;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.lang.System.Logger.Level;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -16,47 +11,13 @@ import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** Transactions, metrics and health, each only where its library is on the class path. */
+/** Metrics and health, each only where its library is on the class path. */
 @Configuration(proxyBeanMethods = false)
 class Integrations {
   private static final String HEALTH_ENABLED =
       "'${management.health.repeatguard.enabled:${management.health.defaults.enabled:true}}'"
           + ".trim().equalsIgnoreCase('true')";
-
-  @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(TransactionSynchronizationManager.class)
-  static class Transactional {
-    private static final String BEAN = "repeatGuardTransactions";
-
-    @Bean(BEAN)
-    Transactions repeatGuardTransactions() {
-      return new SpringTransactions();
-    }
-
-    @Bean
-    static SpringTransactions.RollbackWatch repeatGuardRollbackWatch() {
-      return new SpringTransactions.RollbackWatch();
-    }
-
-    /** A guard that ignores transactions marks rolled-back work as done, and drops its retry. */
-    @Bean
-    SmartInitializingSingleton repeatGuardTransactionCheck(ConfigurableListableBeanFactory beans) {
-      return () -> {
-        if (beans.getBeanNamesForType(PlatformTransactionManager.class).length > 0
-            && !beans.containsBean(ChosenStore.BEAN)
-            && beans.getDependentBeans(BEAN).length == 0) {
-          System.getLogger(Integrations.class.getName())
-              .log(
-                  Level.WARNING,
-                  "The application's own RepeatGuard bean does not follow transactions. Inject the"
-                      + " Transactions bean and give it to the builder, or use a RepeatGuardCustomizer.");
-        }
-      };
-    }
-  }
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(MeterRegistry.class)

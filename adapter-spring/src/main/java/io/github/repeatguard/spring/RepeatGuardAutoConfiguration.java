@@ -10,6 +10,7 @@ import io.github.repeatguard.spring.store.ChosenStore;
 import io.github.repeatguard.spring.store.LinkErrors;
 import io.github.repeatguard.spring.store.StoreChoice;
 import io.github.repeatguard.spring.tenant.Tenants;
+import io.github.repeatguard.spring.transaction.TransactionConfiguration;
 import io.github.repeatguard.spring.web.WebConfiguration;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -30,6 +31,7 @@ import org.springframework.core.env.Environment;
   Integrations.class,
   ReplayConfiguration.class,
   Tenants.class,
+  TransactionConfiguration.class,
   WebConfiguration.class
 })
 public final class RepeatGuardAutoConfiguration {

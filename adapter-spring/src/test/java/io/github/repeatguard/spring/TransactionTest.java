@@ -6,25 +6,32 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.repeatguard.Codec;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.KeyStrategy;
 import io.github.repeatguard.Outcome;
+import io.github.repeatguard.Outcome.InDoubt;
+import io.github.repeatguard.Outcome.InProgress;
+import io.github.repeatguard.Outcome.Replayed;
 import io.github.repeatguard.RepeatException;
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.RepeatGuarded;
+import io.github.repeatguard.VoidAction;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
@@ -45,11 +52,14 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
+/** Keys that are written in the transaction. A subclass runs the same cases with that off. */
 class TransactionTest {
   private static AnnotationConfigApplicationContext context;
   private static RepeatGuard guard;
   private static Orders orders;
   private static FlakyTransactions manager;
+
+  boolean joined = true;
 
   private final String id = UUID.randomUUID().toString();
   private final Key key = Key.id("order", id);
@@ -97,7 +107,7 @@ class TransactionTest {
       database.execute("create table orders (id varchar(40))");
     }
 
-    @Transactional
+    @Transactional(noRollbackFor = IOException.class, rollbackFor = Exception.class)
     @RepeatGuarded(keyStrategy = ById.class)
     public void place(String id, Callable<?> then) throws Exception {
       insert(id);
@@ -112,7 +122,7 @@ class TransactionTest {
     }
 
     @Async
-    @Transactional
+    @Transactional(rollbackFor = Exception.class)
     @RepeatGuarded(keyStrategy = ById.class)
     public CompletableFuture<String> placeAsync(String id, Callable<String> then) throws Exception {
       insert(id);
@@ -139,10 +149,14 @@ class TransactionTest {
     }
   }
 
-  @BeforeAll
-  static void start() {
+  @BeforeEach
+  void startOnce() {
+    if (context != null) {
+      return;
+    }
     context = new AnnotationConfigApplicationContext();
-    TestPropertyValues.of("repeatguard.provider=jdbc").applyTo(context);
+    TestPropertyValues.of("repeatguard.provider=jdbc", "repeatguard.jdbc.join=" + joined)
+        .applyTo(context);
     context.register(Application.class, RepeatGuardAutoConfiguration.class);
     context.refresh();
     guard = context.getBean(RepeatGuard.class);
@@ -153,6 +167,7 @@ class TransactionTest {
   @AfterAll
   static void stop() {
     context.close();
+    context = null;
   }
 
   @Test
@@ -178,14 +193,15 @@ class TransactionTest {
   }
 
   @Test
-  void aCheckedExceptionCommitsAndStillFreesTheKey() {
+  void aFailureThatCommitsLeavesTheKeyInDoubt() {
     Callable<?> failing =
         () -> {
           throw new IOException();
         };
     assertThatThrownBy(() -> orders.place(id, failing)).isInstanceOf(IOException.class);
+    assertRepeat(() -> orders.place(id, () -> null));
     assertThat(orders.count(id)).isOne();
-    assertThat(state()).isEqualTo("free");
+    assertThat(state()).isEqualTo("in_doubt");
   }
 
   @Test
@@ -299,10 +315,85 @@ class TransactionTest {
   }
 
   @Test
-  void aCommitWhoseAnswerIsLostCountsAsDone() {
+  void aCommitWhoseAnswerIsLostIsDoneIfTheKeyWasInItAndOtherwiseInDoubt() {
     manager.loseAnswer.set(true);
     assertThatThrownBy(() -> inTransaction(status -> handle())).hasMessage("connection lost");
-    assertThat(state()).isEqualTo("done");
+    assertThat(state()).isEqualTo(joined ? "done" : "in_doubt");
+  }
+
+  @Test
+  void aKeyThatAlsoTakesALeaseStillCommitsWithTheWork() {
+    RepeatGuard careful = guard.with(p -> p.withAtMostOnce(true));
+    Consumer<TransactionStatus> work =
+        status -> careful.tryRun(key, Codec.string(), () -> "receipt");
+    manager.loseAnswer.set(true);
+    assertThatThrownBy(() -> inTransaction(work)).hasMessage("connection lost");
+    assertThat(guard.tryRun(key, Codec.string(), () -> "again"))
+        .isEqualTo(joined ? new Replayed<>("receipt") : new InDoubt<>());
+  }
+
+  @Test
+  void aRollbackLeavesADoubtUnderAtMostOnceAndAKeptFailureDone() {
+    Key kept = Key.id("kept", id);
+    inTransaction(
+        status -> {
+          guard.with(p -> p.withAtMostOnce(true)).tryRun(key, () -> {});
+          assertThatThrownBy(
+              () -> guard.with(p -> p.withKeepOnFailure(e -> true)).tryRun(kept, this::decline));
+          status.setRollbackOnly();
+        });
+    assertThat(List.of(state(), stateOf(kept))).containsExactly("in_doubt", "done");
+  }
+
+  @Test
+  void aDeliberateRefusalFreesTheKeyAlthoughItCommits() {
+    RepeatGuard declining = guard.with(p -> p.withFreeOnFailure(IOException.class::isInstance));
+    inTransaction(status -> assertThatThrownBy(() -> declining.tryRun(key, this::decline)));
+    assertThat(state()).isEqualTo("free");
+  }
+
+  @Test
+  void aSecondCallInOneTransactionIsAReplayAndOneFromInsideTheActionIsNot() {
+    inTransaction(
+        status -> {
+          guard.tryRun(key, Codec.string(), () -> handle().toString());
+          assertThat(guard.tryRun(key, Codec.string(), () -> "again"))
+              .isEqualTo(new Replayed<>("InProgress[]"));
+          inTransaction(
+              TransactionDefinition.PROPAGATION_REQUIRES_NEW,
+              other -> assertThat(handle()).isEqualTo(new InProgress<>()));
+        });
+  }
+
+  @Test
+  void anActionThatCommitsWorkAndThenFailsIsInDoubtUnlessNothingWasWritten() {
+    Function<Runnable, VoidAction<IOException>> commitThenFail =
+        work ->
+            () -> {
+              inTransaction(status -> work.run());
+              decline();
+            };
+    assertThatThrownBy(() -> guard.tryRun(key, commitThenFail.apply(() -> orders.count(id))));
+    assertThat(state()).isEqualTo("free");
+    assertThatThrownBy(() -> guard.tryRun(key, commitThenFail.apply(() -> orders.insert(id))));
+    assertThat(state()).isEqualTo("in_doubt");
+  }
+
+  @Test
+  void aStageThatOutlastsTheCommitIsNotDoneBeforeItEnds() {
+    CompletableFuture<String> work = new CompletableFuture<>();
+    Key undeclared = Key.id("undeclared", id);
+    CompletableFuture<String> result = orders.placeLater(id, work);
+    inTransaction(status -> guard.tryRun(undeclared, () -> work));
+    assertThat(state()).isEqualTo("running");
+    assertThat(stateOf(undeclared)).isEqualTo(joined ? "in_doubt" : "running");
+    work.complete("shipped");
+    assertThat(result.join()).isEqualTo("shipped");
+    await().until(() -> state().equals("done") && stateOf(undeclared).equals("done"));
+  }
+
+  private void decline() throws IOException {
+    throw new IOException("declined");
   }
 
   @Test
@@ -336,7 +427,10 @@ class TransactionTest {
   }
 
   private static String stateOf(Key key) {
-    return guard.inspect(key).map(status -> status.running() ? "running" : "done").orElse("free");
+    return guard
+        .inspect(key)
+        .map(status -> status.state().name().toLowerCase(Locale.ROOT))
+        .orElse("free");
   }
 
   private static Void beforeCommit(Runnable callback) {

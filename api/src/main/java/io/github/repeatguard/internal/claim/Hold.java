@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -136,6 +137,16 @@ public final class Hold implements Answer.Won {
     return commit
         .acquire(connection, commit.entry(entry.token(), State.DONE, Stored.NOTHING), ttl)
         .thenApply(live -> true);
+  }
+
+  /**
+   * Says whether the caller's transaction still has the commit entry. It fails if that is doomed.
+   */
+  public CompletableFuture<Boolean> isLinked(Route connection) {
+    return store
+        .commitOf(register.key, entry.token())
+        .read(connection)
+        .thenApply(Optional::isPresent);
   }
 
   /** Lets later calls in the same transaction see the ending that a commit would give. */

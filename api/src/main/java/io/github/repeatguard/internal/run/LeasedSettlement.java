@@ -70,9 +70,19 @@ final class LeasedSettlement extends Settlement {
   @Override
   void followTransaction(boolean workGoesOn) {
     CompletableFuture<End> end = new CompletableFuture<>();
-    if (follow(end::complete, () -> announceCommit(Doubt.UNKNOWN_COMMIT))) {
+    if (follow(end::complete, () -> beforeCommit(end))) {
       transaction = end;
       transactionId = transactions.current();
+    }
+  }
+
+  private void beforeCommit(CompletableFuture<End> end) {
+    if (connection == null) {
+      announceCommit(Doubt.UNKNOWN_COMMIT);
+    } else if (!end.isDone()
+        && !Stages.join(all(connection, holds, (by, hold) -> hold.isLinked(by)))) {
+      // A savepoint that the manager does not know of has undone the work.
+      end.complete(End.ROLLED_BACK);
     }
   }
 
