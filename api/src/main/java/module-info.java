@@ -16,7 +16,8 @@ module io.github.repeatguard {
       io.github.repeatguard.servlet,
       io.github.repeatguard.spring;
   exports io.github.repeatguard.internal.text to
-      io.github.repeatguard.jdbc;
+      io.github.repeatguard.jdbc,
+      io.github.repeatguard.tck;
   exports io.github.repeatguard.internal.thread to
       io.github.repeatguard.hazelcast,
       io.github.repeatguard.internal.redis;

@@ -4,6 +4,8 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.tck.LockProviderTck;
 import io.github.repeatguard.testsupport.Store;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -50,6 +52,21 @@ class JdbcTckTest extends LockProviderTck {
     table.execute(
         "ALTER TABLE {table} ADD CONSTRAINT %s CHECK (entry_key <> '%s')".formatted(name, key));
     return Optional.of(() -> table.execute("ALTER TABLE {table} DROP CONSTRAINT " + name));
+  }
+
+  @Override
+  protected Optional<Connection> newConnection() throws SQLException {
+    return Optional.of(table.connect());
+  }
+
+  @Override
+  protected Optional<Connection> newConnectionElsewhere() throws SQLException {
+    // All databases of one MySQL server share its transactions, so there H2 stands for another.
+    String url =
+        table.store() == Store.POSTGRESQL
+            ? table.store().url().replace("/postgres?", "/template1?")
+            : "jdbc:h2:mem:";
+    return Optional.of(DriverManager.getConnection(url));
   }
 
   @Override

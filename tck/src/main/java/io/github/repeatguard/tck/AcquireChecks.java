@@ -36,7 +36,6 @@ final class AcquireChecks {
         new Check(Rule.ONE_WINNER, "a crowd on one client", BUSY, AcquireChecks::crowd),
         new Check(Rule.INDEPENDENT_KEYS, "long and alike keys", BUSY, AcquireChecks::alikeKeys),
         new Check(Rule.INDEPENDENT_KEYS, "many keys at once", BUSY, AcquireChecks::manyKeys),
-        new Check(Rule.INDEPENDENT_KEYS, "one failing command", BUSY, AcquireChecks::oneFailing),
         new Check(Rule.OWNERSHIP, "other threads and clients", EARLY, AcquireChecks::ownership));
   }
 
@@ -152,30 +151,6 @@ final class AcquireChecks {
 
   private static void manyKeys(Trial t) throws Exception {
     t.together(CROWD, i -> cycles(t.a, 3));
-  }
-
-  private static void oneFailing(Trial t) throws Exception {
-    String broken = t.key();
-    t.own(
-        t.subject()
-            .breakKey(broken)
-            .orElseThrow(() -> NotChecked.excused("it needs the hook breakKey()")));
-    Client client = t.ownClient();
-    t.together(
-        CROWD / 2,
-        i -> {
-          for (int round = 0; round < 5; round++) {
-            if (i % 8 != 0) {
-              cycles(client, 1);
-            } else {
-              Call call = client.failing().acquire(broken, Trial.entry(), LONG);
-              if (!call.threw()) {
-                throw call.violation("but breakKey() should have made it throw StoreException");
-              }
-            }
-          }
-          return true;
-        });
   }
 
   /** Takes new keys through every kind of call, and checks each answer. */

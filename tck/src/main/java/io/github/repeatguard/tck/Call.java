@@ -1,7 +1,11 @@
 package io.github.repeatguard.tck;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.Command.Kind;
 import io.github.repeatguard.spi.Entry;
+import io.github.repeatguard.spi.StoreException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;
@@ -18,6 +22,55 @@ record Call(String client, Request request, long start, long end, Object answer)
 
   /** The arguments of a call. Those that its kind does not take are empty. */
   record Request(Kind kind, String key, String token, Entry entry, Duration ttl) {
+    private static final Entry NONE = new Entry("", new byte[0]);
+
+    /** Returns an acquire with a new entry. */
+    static Request acquire(String key, Duration ttl) {
+      return new Request(Kind.ACQUIRE, key, "", Trial.entry(), ttl);
+    }
+
+    /** Returns a replace with a new entry. */
+    static Request replace(String key, String token, Duration ttl) {
+      return new Request(Kind.REPLACE, key, token, Trial.entry(), ttl);
+    }
+
+    static Request release(String key, String token) {
+      return new Request(Kind.RELEASE, key, token, NONE, Duration.ZERO);
+    }
+
+    static Request read(String key) {
+      return new Request(Kind.READ, key, "", NONE, Duration.ZERO);
+    }
+
+    static Request of(Command command) {
+      String key = command.key();
+      Duration ttl = Duration.ofMillis(command.ttlMillis());
+      return switch (command.kind()) {
+        case ACQUIRE -> new Request(Kind.ACQUIRE, key, "", command.entry(), ttl);
+        case REPLACE -> new Request(Kind.REPLACE, key, command.token(), command.entry(), ttl);
+        case RELEASE -> release(key, command.token());
+        case READ -> read(key);
+      };
+    }
+
+    Request asRead() {
+      return read(key);
+    }
+
+    /** Returns the release of the entry that this request writes. */
+    Request asRelease() {
+      return release(key, entry.token());
+    }
+
+    Command toCommand() {
+      return switch (kind) {
+        case ACQUIRE -> Command.acquire(key, entry, ttl);
+        case REPLACE -> Command.replace(key, token, entry, ttl);
+        case RELEASE -> Command.release(key, token);
+        case READ -> Command.read(key);
+      };
+    }
+
     @Override
     public String toString() {
       String writes = show(entry) + ", " + ttl.toMillis() + " ms";
@@ -30,6 +83,37 @@ record Call(String client, Request request, long start, long end, Object answer)
           };
       return kind.name().toLowerCase(Locale.ROOT) + "(" + arguments + ")";
     }
+  }
+
+  /** Returns what {@link #answer} holds for a command that has ended. */
+  static Object answerOf(Command command) {
+    try {
+      return switch (command.kind()) {
+        case ACQUIRE, READ -> requireNonNullElse(command.live(), FREE);
+        case REPLACE -> command.applied();
+        case RELEASE -> {
+          var unused = command.applied();
+          yield RETURNED;
+        }
+      };
+    } catch (StoreException e) {
+      return e;
+    }
+  }
+
+  /** Ends a command as this call ended. */
+  void passOnTo(Command command) {
+    if (answer instanceof Throwable failure) {
+      command.fail(failure);
+    } else if (request.kind() == Kind.ACQUIRE || request.kind() == Kind.READ) {
+      command.answerLive(answer instanceof Entry live ? live : null);
+    } else {
+      command.answerApplied(!answered(false));
+    }
+  }
+
+  long nanos() {
+    return end - start;
   }
 
   boolean threw() {

@@ -14,7 +14,9 @@ record Check(Rule rule, String title, Pace pace, Body body) {
     /** Mostly waits, so it overlaps with all that remain. */
     WAITING,
     /** Keeps a processor busy, so few run at a time. */
-    BUSY
+    BUSY,
+    /** Light and long, so it starts with the first cases and none waits for it. */
+    THROUGHOUT
   }
 
   interface Body {
@@ -25,6 +27,8 @@ record Check(Rule rule, String title, Pace pace, Body body) {
     return Stream.of(
             AcquireChecks.all(),
             OrderChecks.all(),
+            RaceChecks.all(),
+            IsolationChecks.all(),
             ReplaceChecks.all(),
             ExpiryChecks.all(),
             ClientChecks.all(),
@@ -32,6 +36,10 @@ record Check(Rule rule, String title, Pace pace, Body body) {
             OutageChecks.all(),
             LostReplyChecks.all(),
             ThreadChecks.all(),
+            SubmitChecks.all(),
+            JoinChecks.all(),
+            DoubtScenarios.all(),
+            CallScenarios.all(),
             HoldScenarios.all(),
             RepeatScenarios.all())
         .flatMap(List::stream)

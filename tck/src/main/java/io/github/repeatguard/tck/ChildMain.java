@@ -82,7 +82,7 @@ final class ChildMain {
       }
       case "clock" -> List.of(Long.toString(System.currentTimeMillis()));
       case "call" -> List.of(call(words));
-      case "claim" -> List.of(claim(words.get(0), Duration.parse(words.get(1))));
+      case "claim" -> List.of(claim(words));
       case "race" ->
           race(words.get(0), Integer.parseInt(words.get(1)), Integer.parseInt(words.get(2)));
       default -> throw new IllegalArgumentException("unknown command " + command);
@@ -101,12 +101,14 @@ final class ChildMain {
     return answer instanceof Entry entry ? Wire.word(entry) : answer.toString();
   }
 
-  /** Holds and renews the first key of a race until this JVM is killed. */
-  private String claim(String namespace, Duration lease) {
+  /** Holds and renews a key until this JVM is killed: namespace, index, lease and at-most-once. */
+  private String claim(List<String> words) {
     RepeatGuard guard =
-        Trial.guard(requireNonNull(provider), namespace)
-            .with(policy -> policy.withLease(lease).withWindow(Duration.ofDays(1)));
-    return Boolean.toString(guard.tryAcquire(raceKey(0)) instanceof Claim);
+        Trial.guard(requireNonNull(provider), words.get(0))
+            .with(policy -> policy.withLease(Duration.parse(words.get(2))))
+            .with(policy -> policy.withAtMostOnce(Boolean.parseBoolean(words.get(3))));
+    Key key = raceKey(Integer.parseInt(words.get(1)));
+    return Boolean.toString(guard.tryAcquire(key) instanceof Claim);
   }
 
   /** Has two threads try each key of a range, and returns a key's index for each run. */

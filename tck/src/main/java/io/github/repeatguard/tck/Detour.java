@@ -4,20 +4,22 @@ import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 
 /** A client that reaches the store through a fault proxy of its own. */
 record Detour(Trial trial, FaultProxy proxy, Client client) {
-  /** A call that takes this long during a fault has hung, however busy the machine is. */
-  static final Duration HUNG = Duration.ofSeconds(25);
-
   static final Duration RECOVERY_LIMIT = Duration.ofSeconds(45);
 
   /** Returns a detour whose client has answered. */
   static Detour open(Trial t) throws Exception {
+    return open(t, Duration.ZERO);
+  }
+
+  /** Like {@link #open(Trial)}, with a delay in every round trip from the first. */
+  static Detour open(Trial t, Duration delay) throws Exception {
     FaultProxy proxy = proxy(t);
+    proxy.delay(delay);
     try {
-      return of(t, proxy, t.session.connect(() -> t.subject().newProviderVia(proxy.address())));
+      return of(t, proxy, t.connect(() -> t.subject().newProviderVia(proxy.address())));
     } catch (StoreException e) {
       throw new NotChecked("no client got through the proxy (see newProviderVia()): " + e);
     }
@@ -30,29 +32,23 @@ record Detour(Trial trial, FaultProxy proxy, Client client) {
   }
 
   static Detour of(Trial t, FaultProxy proxy, LockProvider provider) {
-    t.own(provider);
     t.own(proxy::restore);
     return new Detour(t, proxy, t.client("the client behind the proxy", provider));
   }
 
-  /** Waits for a call that a fault may hold up. */
-  Call await(Callable<Call> call) throws Exception {
-    return Trial.result(trial.start(call), Time.after(HUNG), hung());
-  }
-
-  static String hung() {
-    return "a call had not returned after " + HUNG.toSeconds() + " s";
+  static NotChecked bypassed() {
+    return new NotChecked("the client goes around the proxy; override newProviderVia()");
   }
 
   /**
    * Gives up if, while the proxy lets nothing through, the client learns what only the store knows.
    * Clients of a cluster do that by connecting to the addresses that its members announce.
    */
-  void requireNoBypass() throws Exception {
+  void requireNoBypass() {
     String key = trial.key();
     Entry secret = trial.a.hold(key);
-    if (await(() -> client.failing().read(key)).answered(secret)) {
-      throw new NotChecked("the client goes around the proxy; override newProviderVia()");
+    if (client.failing().read(key).answered(secret)) {
+      throw bypassed();
     }
   }
 
@@ -64,6 +60,7 @@ record Detour(Trial trial, FaultProxy proxy, Client client) {
       boolean last = Time.now() > deadline;
       try {
         trial.together(4, i -> AcquireChecks.cycles(client, 1));
+        trial.forgiveFailures(client);
         return;
       } catch (StoreException e) {
         Violation.unless(

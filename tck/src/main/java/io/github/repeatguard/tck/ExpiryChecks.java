@@ -8,12 +8,10 @@ import io.github.repeatguard.spi.Entry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Future;
 import java.util.stream.Stream;
 
 /** Rules 3.1, 3.2, 3.4 and 3.6. */
 final class ExpiryChecks {
-  private static final Duration FAR_AWAY = Duration.ofMillis(100);
   private static final int KEPT = 5;
 
   private ExpiryChecks() {}
@@ -29,9 +27,6 @@ final class ExpiryChecks {
     }
     checks.addAll(
         List.of(
-            new Check(
-                Rule.EXPIRES, "a renewal at the last moment", EARLY, ExpiryChecks::lastMoment),
-            new Check(Rule.EXPIRES, "a slow renewal", WAITING, ExpiryChecks::slowRenewal),
             new Check(Rule.ANY_TTL, "the shortest", EARLY, ExpiryChecks::shortest),
             new Check(Rule.ANY_TTL, "the longest", EARLY, ExpiryChecks::longest),
             new Check(
@@ -72,51 +67,6 @@ final class ExpiryChecks {
         });
   }
 
-  private static void lastMoment(Trial t) throws Exception {
-    t.together(
-        4,
-        i -> {
-          for (int round = 0; round < 12; round++) {
-            renewBeforeExpiry(t, t.a, Duration.ofNanos(250_000L * round), Duration.ZERO);
-          }
-          return true;
-        });
-  }
-
-  /** A provider that needs several round trips looks in time, and writes too late. */
-  private static void slowRenewal(Trial t) throws Exception {
-    Detour detour = Detour.open(t);
-    detour.proxy().delay(FAR_AWAY);
-    int inTime = 0;
-    for (int round = 0; inTime < 9; round++) {
-      if (round == 60) {
-        throw Inconclusive.missed("too few renewals set off before the TTL was over");
-      }
-      Duration lead = FAR_AWAY.multipliedBy(inTime % 3).plus(FAR_AWAY.dividedBy(2));
-      inTime += renewBeforeExpiry(t, detour.client(), lead, Duration.ofMillis(5)) ? 1 : 0;
-    }
-  }
-
-  /** Returns whether the renewal set off while the entry was surely live. */
-  private static boolean renewBeforeExpiry(Trial t, Client renewer, Duration lead, Duration pause)
-      throws Exception {
-    String key = t.key();
-    Call write = t.a.hold(key, lead.plusMillis(100));
-    Entry entry = write.request().entry();
-    Time.sleepUntil(write.start() + Duration.ofMillis(100).toNanos());
-    Future<Call> renewal = t.start(() -> renewer.replace(key, entry.token(), entry, LONG));
-    boolean expired = false;
-    for (int looks = 0; !expired && !renewal.isDone() && looks < 200; looks++) {
-      expired = !t.b.sees(key, entry);
-      Time.sleepUntil(Time.after(pause));
-    }
-    long sent = Trial.result(renewal).start();
-    if (expired && t.b.sees(key, entry)) {
-      throw new Violation(key, "a renewal brought back an entry that a read had seen as expired");
-    }
-    return sent < Lifetime.of(t, write).liveUntil();
-  }
-
   private static void shortest(Trial t) throws InterruptedException {
     List<Call> writes = writeEach(t, Stream.of(1, 2, 10, 99).map(Duration::ofMillis).toList());
     for (Call write : writes) {
@@ -152,9 +102,6 @@ final class ExpiryChecks {
 
   private static void purged(Trial t) throws Exception {
     List<Call> kept = Stream.generate(() -> t.a.hold(t.key(), LONG)).limit(KEPT).toList();
-    long counted = stored(t);
-    Violation.unless(
-        counted == KEPT, "storedEntries() counted " + counted + " of " + KEPT + " live entries");
     Client writer = t.ownClient();
     Duration brief = Duration.ofMillis(100);
     for (int i = 0; i < 20; i++) {
@@ -171,7 +118,9 @@ final class ExpiryChecks {
       boolean last = Time.now() > deadline;
       long dead = stored(t) - KEPT;
       if (dead <= 0) {
-        break;
+        kept.forEach(write -> t.b.read(write.request().key()).expect(write.request().entry()));
+        Violation.unless(dead == 0, "storedEntries() missed " + -dead + " live entries");
+        return;
       }
       Violation.unless(
           !last,
@@ -179,7 +128,6 @@ final class ExpiryChecks {
               .formatted(dead, limit.toSeconds()));
       Thread.sleep(2000);
     }
-    kept.forEach(write -> t.b.read(write.request().key()).expect(write.request().entry()));
   }
 
   private static long stored(Trial t) throws Exception {

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,8 @@ public final class FaultProxy implements AutoCloseable {
 
   private record Drop(BooleanSupplier when, CompletableFuture<Void> done) {}
 
+  private record Stop(AtomicInteger requestsLeft, CompletableFuture<Boolean> reached) {}
+
   private final ServerSocket listener;
   private final InetSocketAddress store;
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
@@ -34,6 +37,9 @@ public final class FaultProxy implements AutoCloseable {
   private final Object changed = new Object();
   private volatile Mode mode = Mode.FORWARDING;
   private volatile long delayNanos;
+
+  /** Written under {@code changed}, so that no silence begins after a restore. */
+  private volatile @Nullable Stop stop;
 
   private FaultProxy(ServerSocket listener, InetSocketAddress store) {
     this.listener = listener;
@@ -123,6 +129,32 @@ public final class FaultProxy implements AutoCloseable {
     refuse();
   }
 
+  /**
+   * Goes silent just before it forwards the {@code number}th request from now, counted from 1.
+   *
+   * @return completes with true at that moment
+   */
+  CompletableFuture<Boolean> silenceAtRequest(int number) {
+    Stop next = new Stop(new AtomicInteger(number), new CompletableFuture<>());
+    synchronized (changed) {
+      stop = next;
+    }
+    return next.reached();
+  }
+
+  void countRequest() {
+    if (stop == null) {
+      return;
+    }
+    synchronized (changed) {
+      Stop armed = stop;
+      if (armed != null && armed.requestsLeft().decrementAndGet() == 0) {
+        silence();
+        armed.reached().complete(true);
+      }
+    }
+  }
+
   long delayNanos() {
     return delayNanos;
   }
@@ -164,6 +196,7 @@ public final class FaultProxy implements AutoCloseable {
   private void enter(Mode next) {
     synchronized (changed) {
       mode = next;
+      stop = null;
       if (next == Mode.REFUSING) {
         links.forEach(Link::reset);
       }

@@ -53,11 +53,15 @@ final class History {
     }
     List<Point> moves = new ArrayList<>();
     for (int index : candidates(point.placed)) {
+      Call call = calls.get(index);
       BitSet placed = (BitSet) point.placed.clone();
       placed.set(index);
-      for (int found : mayFind(point.writer, calls.get(index))) {
+      for (int found : mayFind(point.writer, call)) {
+        if (outlastedItsTtl(call) && mayWrite(found, call)) {
+          moves.add(new Point(point.placed, index));
+        }
         Integer after = apply(found, index);
-        if (after != null && after == point.writer && onlyLooks(calls.get(index))) {
+        if (after != null && after == point.writer && onlyLooks(call)) {
           // No order gains by putting this call off, and not branching keeps the search small.
           return completes(new Point(placed, after));
         } else if (after != null) {
@@ -117,9 +121,24 @@ final class History {
     };
   }
 
-  private static boolean onlyLooks(Call call) {
+  /**
+   * A provider that reads back its write cannot know of one that expired within the call. So such a
+   * call may write at one point, and get its answer at a later one. That excuses no other call.
+   */
+  private static boolean outlastedItsTtl(Call call) {
     Kind kind = call.request().kind();
-    return kind == Kind.READ || (kind != Kind.RELEASE && !call.won());
+    return (kind == Kind.ACQUIRE || kind == Kind.REPLACE)
+        && call.end() >= Lifetime.liveUntil(call.start(), call.request().ttl());
+  }
+
+  private boolean mayWrite(int writer, Call call) {
+    return writer == FREE
+        ? call.request().kind() == Kind.ACQUIRE
+        : calls.get(writer).request().entry().token().equals(call.request().token());
+  }
+
+  private static boolean onlyLooks(Call call) {
+    return call.request().kind() != Kind.RELEASE && !call.won() && !outlastedItsTtl(call);
   }
 
   private static @Nullable Integer onlyIf(boolean fits, int writer) {

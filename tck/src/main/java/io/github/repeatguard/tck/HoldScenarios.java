@@ -46,7 +46,7 @@ final class HoldScenarios {
   }
 
   private static void threads(Trial t) throws Exception {
-    List<RepeatGuard> guards = List.of(t.guard(t.a.provider()), t.guard(t.b.provider()));
+    List<RepeatGuard> guards = List.of(t.guard(t.a), t.guard(t.b));
     for (int round = 0; round < 10; round++) {
       Key key = Key.of("order", round);
       AtomicInteger runs = new AtomicInteger();
@@ -81,7 +81,7 @@ final class HoldScenarios {
 
   /** Returns a guard that leaves no mark, so it can also probe whether a key is taken. */
   static RepeatGuard mutex(Trial t, Client client) {
-    return t.guard(client.provider()).with(policy -> policy.withWindow(Duration.ZERO));
+    return t.guard(client).with(policy -> policy.withWindow(Duration.ZERO));
   }
 
   /** The JVMs go in steps, so that none gets so far ahead that it races nobody. */
@@ -105,7 +105,7 @@ final class HoldScenarios {
 
   private static void window(Trial t) throws InterruptedException {
     Duration window = t.stretch(1500);
-    RepeatGuard guard = t.guard(t.a.provider()).with(policy -> policy.withWindow(window));
+    RepeatGuard guard = t.guard(t.a).with(policy -> policy.withWindow(window));
     BooleanSupplier refused = refusal(mutex(t, t.b), new Outcome.AlreadyDone<>());
     AtomicLong finished = new AtomicLong();
     Outcome<Void> first = guard.tryRun(KEY, () -> finished.set(Time.now()));
@@ -118,8 +118,7 @@ final class HoldScenarios {
   private static void lease(Trial t) throws InterruptedException {
     Duration lease = t.stretch(1500);
     RepeatGuard stalled =
-        t.guard(t.a.provider())
-            .with(policy -> policy.withLease(lease).withMaxHold(Duration.ofMillis(1)));
+        t.guard(t.a).with(policy -> policy.withLease(lease).withMaxHold(Duration.ofMillis(1)));
     RepeatGuard rival = mutex(t, t.b);
     BooleanSupplier refused = refusal(rival, new Outcome.InProgress<>());
     long sent = Time.now();
@@ -137,7 +136,7 @@ final class HoldScenarios {
 
   private static void renewal(Trial t) throws InterruptedException {
     Duration lease = t.stretch(1500);
-    RepeatGuard guard = t.guard(t.a.provider()).with(policy -> policy.withLease(lease));
+    RepeatGuard guard = t.guard(t.a).with(policy -> policy.withLease(lease));
     BooleanSupplier refused = refusal(mutex(t, t.b), new Outcome.InProgress<>());
     Claim<Void> claim = claim(t, guard.tryAcquire(KEY));
     for (long end = Time.after(lease.multipliedBy(3)); Time.now() < end; ) {
@@ -152,12 +151,13 @@ final class HoldScenarios {
   }
 
   private static void takeover(Trial t) throws Exception {
+    t.writesPastTheLog();
     Duration lease = t.stretch(5000);
     BooleanSupplier refused = refusal(mutex(t, t.b), new Outcome.InProgress<>());
     Child holder = t.own(t.session.crew.victim());
     long sent = Time.now();
     Violation.unlessEqual(
-        List.of("true"), holder.ask("claim", t.namespace, lease), "claiming a free key");
+        List.of("true"), holder.ask("claim", t.namespace, 0, lease, false), "claiming a free key");
     holder.kill();
     Lifetime life = new Lifetime(t, "", sent, Time.now(), lease);
     life.lasts(refused);

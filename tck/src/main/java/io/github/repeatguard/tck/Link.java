@@ -101,6 +101,9 @@ final class Link {
     int count;
     do {
       count = Math.max(0, in.read(buffer));
+      if (count > 0) {
+        proxy.countRequest();
+      }
       deliver(store, buffer, count);
     } while (count > 0);
   }

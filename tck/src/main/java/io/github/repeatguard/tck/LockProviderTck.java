@@ -3,6 +3,7 @@ package io.github.repeatguard.tck;
 import io.github.repeatguard.spi.LockProvider;
 import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -57,8 +58,8 @@ public abstract class LockProviderTck {
   }
 
   /**
-   * Returns the TCP address that the {@link FaultProxy} stands in front of (rules 3.2, 5.1 to 5.3).
-   * By default it is the one in the {@link #url}.
+   * Returns the TCP address that the {@link FaultProxy} stands in front of (rules 1.6, 3.2, 3.7 and
+   * 5.1 to 5.3). By default it is the one in the {@link #url}.
    */
   protected Optional<InetSocketAddress> storeAddress() {
     return url().flatMap(UrlAddress::in).map(UrlAddress::address);
@@ -91,12 +92,40 @@ public abstract class LockProviderTck {
 
   /**
    * Makes the store fail an {@code acquire} of this free key alone, to show that the calls grouped
-   * with it are unharmed (rule 1.4). A value of the wrong type or a table constraint will do. Not
+   * with it are unharmed (rule 1.7). A value of the wrong type or a table constraint will do. Not
    * every store allows it, so {@link #requireEveryRule} does not ask for this hook.
    *
    * @return what undoes the damage
    */
   protected Optional<AutoCloseable> breakKey(String key) throws Exception {
+    return Optional.empty();
+  }
+
+  /**
+   * Makes writes to this key wait, as a row lock does, to show that other keys go on (rule 1.7).
+   * The key has a live entry. Not every store allows it, so {@link #requireEveryRule} does not ask
+   * for this hook.
+   *
+   * @return what lets the writes through
+   */
+  protected Optional<AutoCloseable> blockKey(String key) throws Exception {
+    return Optional.empty();
+  }
+
+  /**
+   * Opens a connection to the store's database, as an application would, for a {@link
+   * io.github.repeatguard.spi.JoinableLockProvider} to write in (rules 6.1 to 6.7). The TCK sets
+   * its isolation level, runs no SQL of its own on it, and closes it.
+   */
+  protected Optional<Connection> newConnection() throws Exception {
+    return Optional.empty();
+  }
+
+  /**
+   * Like {@link #newConnection}, to another database of the same kind, which the provider must
+   * refuse to join (rule 6.1). It should have a table like the store's.
+   */
+  protected Optional<Connection> newConnectionElsewhere() throws Exception {
     return Optional.empty();
   }
 
@@ -118,8 +147,8 @@ public abstract class LockProviderTck {
   }
 
   /**
-   * Returns whether a case that could not be checked fails. That leaves out {@link #breakKey}, and
-   * virtual threads on a JDK that has none.
+   * Returns whether a case that could not be checked fails. That leaves out {@link #breakKey},
+   * {@link #blockKey}, and virtual threads on a JDK that has none.
    */
   protected boolean requireEveryRule() {
     return false;
@@ -138,8 +167,6 @@ public abstract class LockProviderTck {
     if (verdict.fails(requireEveryRule())) {
       throw new AssertionError(verdict.message(), verdict.cause());
     }
-    if (verdict.status() != Verdict.Status.PASSED) {
-      Assumptions.abort(verdict.message());
-    }
+    Assumptions.assumeTrue(verdict.status() == Verdict.Status.PASSED, verdict.message());
   }
 }

@@ -5,6 +5,7 @@ import static io.github.repeatguard.tck.Client.LONG;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.repeatguard.spi.Entry;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +24,7 @@ final class LostReplyChecks {
   static List<Check> all() {
     return List.of(
         new Check(Rule.LOST_REPLY, "the write went through", WAITING, LostReplyChecks::applied),
+        new Check(Rule.LOST_REPLY, "the TTL went with it", WAITING, LostReplyChecks::expires),
         new Check(Rule.LOST_REPLY, "the key has moved on", WAITING, LostReplyChecks::movedOn));
   }
 
@@ -40,12 +42,41 @@ final class LostReplyChecks {
     t.b.read(key).expect(next);
   }
 
+  /** A provider that sets the TTL with a second command never gets that far. */
+  private static void expires(Trial t) throws Exception {
+    Detour detour = Detour.open(t);
+    Client client = detour.client().failing();
+    Duration ttl = t.stretch(1500);
+    Entry next = Trial.entry();
+
+    String free = t.key();
+    Call acquire = lose(detour, () -> client.acquire(free, next, ttl), () -> has(t, free, next));
+    String held = t.key();
+    String token = t.a.hold(held).token();
+    Call replace =
+        lose(detour, () -> client.replace(held, token, next, ttl), () -> has(t, held, next));
+
+    for (Call write : List.of(acquire, replace)) {
+      Lifetime.of(t, write).awaitEnd();
+      t.b.read(write.request().key()).expect(Call.FREE);
+    }
+  }
+
   /** A call that is sent again, or arrives late, must leave a successor's entry alone. */
   private static void movedOn(Trial t) throws Exception {
     Detour detour = Detour.open(t);
     Client client = detour.client().failing();
     Client other = t.b.failing();
     Entry successor = Trial.entry();
+
+    String acquired = t.key();
+    Entry mine = Trial.entry();
+    lose(
+        detour,
+        () -> client.acquire(acquired, mine, LONG),
+        () ->
+            has(t, acquired, mine) && other.replace(acquired, mine.token(), successor, LONG).won());
+    t.b.read(acquired).expect(successor);
 
     String released = t.key();
     Entry first = detour.client().hold(released);
@@ -72,7 +103,7 @@ final class LostReplyChecks {
     Thread.sleep(300);
     t.b.replace(late, third.token(), successor, LONG).expect(true);
     detour.recover();
-    Call renewed = Trial.result(renewal, Time.after(Detour.HUNG), Detour.hung());
+    Call renewed = Trial.result(renewal);
     if (!renewed.threw()) {
       renewed.expect(false);
     }
@@ -92,7 +123,7 @@ final class LostReplyChecks {
   private static Call lose(Detour detour, Callable<Call> write, BooleanSupplier applied)
       throws Exception {
     Future<Void> dropped = detour.proxy().dropReplyWhen(new Impatient(detour.trial(), applied));
-    Call call = detour.await(write);
+    Call call = write.call();
     if (!dropped.isDone()) {
       detour.proxy().refuse();
       detour.requireNoBypass();

@@ -19,6 +19,10 @@ final class NotChecked extends RuntimeException {
     return new NotChecked("it needs the hook " + hook);
   }
 
+  static NotChecked notOffered(String reason) {
+    return new NotChecked(reason, Verdict.Status.NOT_OFFERED);
+  }
+
   static NotChecked excused(String reason) {
     return new NotChecked(reason, Verdict.Status.EXCUSED);
   }

@@ -81,7 +81,7 @@ final class OrderChecks {
             }
             return true;
           });
-      judge(t, key, load.ttl);
+      t.log.requireOrder(key);
     }
   }
 
@@ -100,21 +100,5 @@ final class OrderChecks {
     if (call.won()) {
       latest.set(call.request().entry().token());
     }
-  }
-
-  private static void judge(Trial t, String key, Duration ttl) {
-    List<Call> calls = t.callsOn(key);
-    List<Call> unexplained = History.unexplained(calls, t.subject().expirySlack());
-    if (unexplained.isEmpty()) {
-      return;
-    }
-    String seen =
-        "no order of the %s calls on %s fits the contract; every order fails among these:%s"
-            .formatted(calls.size(), key, t.lines(unexplained));
-    // A provider that reads back its write cannot know of one that expired within the call.
-    if (calls.stream().anyMatch(call -> call.end() >= Lifetime.liveUntil(call.start(), ttl))) {
-      throw Inconclusive.suspect(seen);
-    }
-    throw new Violation(seen);
   }
 }

@@ -7,8 +7,12 @@ import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.LockProvider;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Rules 5.1 and 5.2. */
@@ -35,19 +39,36 @@ final class OutageChecks {
     List<Call> held = hold(detour.client(), 4);
     fault.accept(detour.proxy());
     for (int callers : List.of(CROWD, 4)) {
-      List<Call> calls = wave(detour, held, callers);
-      for (Call call : calls) {
-        if (!call.threw()) {
-          detour.requireNoBypass();
-          throw call.violation("but must throw StoreException while the store is out of reach");
-        }
+      requireFailures(detour, () -> wave(detour, held, callers));
+    }
+  }
+
+  /** Requires that each of the calls, which meet an outage, fails in time. */
+  static void requireFailures(Detour detour, Callable<List<Call>> makeCalls) throws Exception {
+    AtomicLong starved = new AtomicLong();
+    Future<?> meter = detour.trial().start(() -> measureStarvation(starved));
+    List<Call> calls = makeCalls.call();
+    meter.cancel(true);
+    for (Call call : calls) {
+      if (!call.threw()) {
+        detour.requireNoBypass();
+        throw call.violation("but must throw StoreException while the store is out of reach");
       }
-      for (Call call : calls) {
-        long took = call.end() - call.start();
-        if (took > LIMIT.toNanos()) {
-          throw Inconclusive.suspect(call.request() + " threw after " + Time.millis(took) + " ms");
-        }
-      }
+    }
+    Call last = Collections.max(calls, Comparator.comparingLong(Call::nanos));
+    long late = last.nanos() - LIMIT.toNanos();
+    if (late > 0) {
+      String seen = last.request() + " threw after " + Time.millis(last.nanos()) + " ms";
+      throw late > starved.get() ? new Violation(seen) : Inconclusive.suspect(seen);
+    }
+  }
+
+  /** Adds up how long a thread that wants to run has to wait, until it is interrupted. */
+  private static boolean measureStarvation(AtomicLong nanos) throws InterruptedException {
+    while (true) {
+      long due = Time.after(Duration.ofMillis(10));
+      Time.sleepUntil(due);
+      nanos.addAndGet(Time.now() - due);
     }
   }
 
@@ -67,11 +88,14 @@ final class OutageChecks {
   private static void downAtStart(Trial t) throws Exception {
     FaultProxy proxy = Detour.proxy(t);
     proxy.refuse();
-    LockProvider provider =
-        Trial.result(
-            t.start(() -> t.subject().newProviderVia(proxy.address())),
-            Time.after(Duration.ofMinutes(2)),
-            "creating a provider waited for a store that was down");
+    LockProvider provider;
+    try {
+      provider = t.open(() -> t.subject().newProviderVia(proxy.address()));
+    } catch (NotChecked e) {
+      throw e;
+    } catch (Exception e) {
+      throw new Violation("a store that is down may fail calls, but creating a provider threw", e);
+    }
     Detour detour = Detour.of(t, proxy, provider);
     detour.requireNoBypass();
     detour.recover();
@@ -100,10 +124,9 @@ final class OutageChecks {
                     default -> client.read(key);
                   }));
     }
-    long deadline = Time.after(Detour.HUNG);
     List<Call> calls = new ArrayList<>();
     for (Future<Call> call : started) {
-      calls.add(Trial.result(call, deadline, Detour.hung()));
+      calls.add(Trial.result(call));
     }
     return calls;
   }

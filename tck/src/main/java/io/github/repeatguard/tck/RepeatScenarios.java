@@ -43,8 +43,8 @@ final class RepeatScenarios {
   }
 
   private static void replay(Trial t) {
-    RepeatGuard first = t.guard(t.a.provider());
-    RepeatGuard second = t.guard(t.b.provider());
+    RepeatGuard first = t.guard(t.a);
+    RepeatGuard second = t.guard(t.b);
     requireConfirmed(first.tryRun(KEY, TEXT, () -> "reçu"));
     unlessEqual(new Outcome.Replayed<>("reçu"), second.tryRun(KEY, TEXT, () -> ""), "a repeat");
     Key large = Key.id("report", 1);
@@ -58,10 +58,10 @@ final class RepeatScenarios {
   }
 
   private static void mismatch(Trial t) {
-    RepeatGuard second = t.guard(t.b.provider());
+    RepeatGuard second = t.guard(t.b);
     Key ten = KEY.withFingerprint(10);
     Key twenty = KEY.withFingerprint(20);
-    Claim<String> claim = claim(t, t.guard(t.a.provider()).tryAcquire(ten, TEXT));
+    Claim<String> claim = claim(t, t.guard(t.a).tryAcquire(ten, TEXT));
     unlessEqual(new Outcome.InProgress<>(), second.tryRun(ten, TEXT, () -> ""), "the same content");
     unlessEqual(new Outcome.Mismatch<>(), second.tryRun(twenty, TEXT, () -> ""), "other content");
     requireConfirmed(claim.complete("paid"));
@@ -71,9 +71,9 @@ final class RepeatScenarios {
   }
 
   private static void waiting(Trial t, boolean succeeds) throws Exception {
-    Claim<String> claim = claim(t, t.guard(t.a.provider()).tryAcquire(KEY, TEXT));
+    Claim<String> claim = claim(t, t.guard(t.a).tryAcquire(KEY, TEXT));
     Duration patience = t.stretch(10_000);
-    RepeatGuard waiter = t.guard(t.b.provider()).with(policy -> policy.withWaitUpTo(patience));
+    RepeatGuard waiter = t.guard(t.b).with(policy -> policy.withWaitUpTo(patience));
     Future<Outcome<String>> waited = t.start(() -> waiter.tryRun(KEY, TEXT, () -> "second"));
     Thread.sleep(500);
     if (succeeds) {
@@ -91,10 +91,9 @@ final class RepeatScenarios {
     }
   }
 
-  /** The counters last a year, so the calls are recorded for the trial to free them. */
   private static void fencing(Trial t) throws Exception {
     List<RepeatGuard> guards =
-        List.of(t.guard(t.a.recording()), t.guard(t.b.recording())).stream()
+        List.of(t.guard(t.a), t.guard(t.b)).stream()
             .map(guard -> guard.with(policy -> policy.withWindow(Duration.ZERO)))
             .toList();
     AtomicLong highest = new AtomicLong();
@@ -127,8 +126,8 @@ final class RepeatScenarios {
   }
 
   private static void forceRelease(Trial t) {
-    RepeatGuard holder = t.guard(t.a.recording());
-    RepeatGuard operator = t.guard(t.b.recording());
+    RepeatGuard holder = t.guard(t.a);
+    RepeatGuard operator = t.guard(t.b);
     unlessEqual(false, operator.forceRelease(KEY), "forceRelease of a free key");
     Claim<Void> ousted = claim(t, holder.tryAcquire(KEY));
     unlessEqual(Optional.of(true), operator.inspect(KEY).map(Status::running), "inspect");
@@ -142,9 +141,7 @@ final class RepeatScenarios {
   }
 
   private static List<FormTokens> forms(Trial t) {
-    return List.of(
-        t.guard(t.a.provider()).formTokens(Client.LONG),
-        t.guard(t.b.provider()).formTokens(Client.LONG));
+    return List.of(t.guard(t.a).formTokens(Client.LONG), t.guard(t.b).formTokens(Client.LONG));
   }
 
   private static void submissions(Trial t) throws Exception {

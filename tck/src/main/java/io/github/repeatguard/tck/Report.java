@@ -21,15 +21,28 @@ record Report(List<Verdict> verdicts, Duration expirySlack, Duration purgeTime, 
               text.append("%-4s %-14s %s\n".formatted(rule.number, summary(cases), rule.statement));
               cases.stream()
                   .filter(verdict -> !verdict.detail().isEmpty())
+                  .filter(verdict -> verdict.status() != Status.NOT_OFFERED)
                   .forEach(verdict -> text.append(remark(verdict).indent(7)));
             });
     text.append(widened("expiry slack", expirySlack, LockProviderTck.EXPIRY_SLACK));
     text.append(widened("purge time", purgeTime, LockProviderTck.PURGE_TIME));
-    long passed = count(verdicts, Status.PASSED);
-    long failed = count(verdicts, Status.FAILED);
+    verdicts.stream()
+        .filter(verdict -> verdict.status() == Status.NOT_OFFERED)
+        .map(Verdict::detail)
+        .distinct()
+        .forEach(reason -> text.append("Not offered: ").append(reason).append('\n'));
     return text
-        + "Cases: %s passed, %s failed, %s not checked, in %s s"
-            .formatted(passed, failed, verdicts.size() - passed - failed, took.toSeconds());
+        + "Cases: %s passed, %s failed, %s not checked, %s not offered, in %s s"
+            .formatted(
+                count(verdicts, Status.PASSED),
+                count(verdicts, Status.FAILED),
+                count(verdicts, Status.NOT_CHECKED) + count(verdicts, Status.EXCUSED),
+                count(verdicts, Status.NOT_OFFERED),
+                took.toSeconds());
+  }
+
+  long failures(boolean requireEveryRule) {
+    return verdicts.stream().filter(verdict -> verdict.fails(requireEveryRule)).count();
   }
 
   private static String remark(Verdict verdict) {
@@ -39,6 +52,8 @@ record Report(List<Verdict> verdicts, Duration expirySlack, Duration purgeTime, 
   private static String summary(List<Verdict> cases) {
     if (count(cases, Status.FAILED) > 0) {
       return "FAILED";
+    } else if (count(cases, Status.NOT_OFFERED) > 0) {
+      return "not offered";
     }
     long passed = count(cases, Status.PASSED);
     return passed == cases.size() ? "passed" : passed == 0 ? "not checked" : "partly checked";

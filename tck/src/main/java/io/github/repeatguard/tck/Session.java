@@ -1,7 +1,6 @@
 package io.github.repeatguard.tck;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
@@ -12,34 +11,30 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
 
 /** One run of the TCK: it overlaps the cases, and tries again those that a busy machine spoiled. */
 final class Session {
   private static final int MOST_TRIALS = 6;
   private static final int MOST_SUSPECT_TRIALS = 3;
   private static final Duration TRIAL_LIMIT = Duration.ofMinutes(5);
-  private static final Duration SLOW_CALL = Duration.ofSeconds(1);
 
   final LockProviderTck subject;
   final ExecutorService threads = Executors.newCachedThreadPool(Session::daemon);
   final Crew crew;
+  final SlowCalls slowCalls = new SlowCalls();
   private final Semaphore busy = new Semaphore(2, true);
   private final Semaphore connecting = new Semaphore(2, true);
-  private final AtomicLong lastSlowCall = new AtomicLong(-1);
 
   /** The two clients that most cases share. Filled before any case starts. */
-  private final List<LockProvider> shared = new ArrayList<>();
+  private final List<LockProvider> shared = new CopyOnWriteArrayList<>();
 
   private Session(LockProviderTck subject) {
     this.subject = subject;
@@ -50,6 +45,7 @@ final class Session {
    * Runs the cases of some rules.
    *
    * @throws StoreException if the store cannot be reached at all
+   * @throws Violation if the first provider hangs
    */
   static Report run(LockProviderTck subject, Set<Rule> rules) throws Exception {
     return run(subject, Check.of(rules));
@@ -65,7 +61,7 @@ final class Session {
     } finally {
       session.threads.shutdownNow();
       session.crew.close();
-      session.shared.forEach(Trial::closeQuietly);
+      session.shared.forEach(provider -> Trial.closeQuietly(() -> close(provider)));
     }
   }
 
@@ -76,36 +72,42 @@ final class Session {
   }
 
   /** Opens a provider and waits for its first answer. Clients are costly, so few start at once. */
-  LockProvider connect(Callable<LockProvider> open) throws Exception {
+  LockProvider connect(Watchdog watchdog, Callable<LockProvider> open) throws Exception {
     connecting.acquire();
     try {
-      return Providers.connected(open.call());
+      LockProvider provider = open.call();
+      return watchdog.watch(
+          "a new provider's first read",
+          Watchdog.CLIENT_LIMIT,
+          () -> Providers.connected(provider));
     } finally {
       connecting.release();
     }
   }
 
-  void noteSpeed(Call call) {
-    if (call.end() - call.start() > SLOW_CALL.toNanos()) {
-      lastSlowCall.accumulateAndGet(call.end(), Math::max);
-    }
-  }
-
-  boolean wasSlowSince(long moment) {
-    return lastSlowCall.get() >= moment;
+  private static void close(LockProvider provider) throws Exception {
+    new Watchdog()
+        .supervise("close()", Watchdog.CALL_LIMIT, Executors.callable((Runnable) provider::close));
   }
 
   private List<Verdict> judgeAll(List<Check> checks) throws Exception {
-    shared.add(connect(subject::newProvider));
-    shared.add(connect(subject::newProvider));
+    Watchdog watchdog = new Watchdog();
+    while (shared.size() < 2) {
+      shared.add(
+          watchdog.supervise(
+              "connecting", Watchdog.CLIENT_LIMIT, () -> connect(watchdog, subject::newProvider)));
+    }
+
     Map<Check, Future<Verdict>> running = new HashMap<>();
     for (Check check : checks) {
-      if (check.pace() == Pace.EARLY) {
+      if (check.pace() == Pace.EARLY || check.pace() == Pace.THROUGHOUT) {
         running.put(check, threads.submit(() -> judge(check)));
       }
     }
-    for (Future<Verdict> early : running.values()) {
-      Trial.result(early);
+    for (Check check : checks) {
+      if (check.pace() == Pace.EARLY) {
+        Trial.result(requireNonNull(running.get(check)));
+      }
     }
     for (Check check : checks) {
       running.computeIfAbsent(check, late -> threads.submit(() -> judgeInTurn(late)));
@@ -137,68 +139,66 @@ final class Session {
       try {
         perform(check, trial);
         return new Verdict(check, Status.PASSED, retried, null);
-      } catch (TimeoutException e) {
-        String detail = "a call had not returned after " + TRIAL_LIMIT.toMinutes() + " minutes";
-        return new Verdict(check, Status.FAILED, detail, null);
-      } catch (ExecutionException e) {
-        Throwable thrown = requireNonNullElse(e.getCause(), e);
-        Inconclusive doubt = doubt(check, trial, thrown);
-        if (doubt == null) {
-          return verdict(check, trial, thrown);
-        }
+      } catch (Inconclusive doubt) {
         suspects += doubt.suspect ? 1 : 0;
         if (suspects == MOST_SUSPECT_TRIALS) {
           String detail = "in " + suspects + " trials, " + doubt.getMessage();
-          return new Verdict(check, Status.FAILED, detail, thrown);
+          return new Verdict(check, Status.FAILED, detail, doubt);
         }
         if (trials == MOST_TRIALS) {
           String detail = "after " + trials + " trials, " + doubt.getMessage();
           return new Verdict(check, Status.NOT_CHECKED, detail, null);
         }
         retried = "it took " + (trials + 1) + " trials, because " + doubt.getMessage();
+      } catch (NotChecked absent) {
+        return new Verdict(check, absent.status, String.valueOf(absent.getMessage()), null);
+      } catch (Violation seen) {
+        String detail = seen.getMessage() + trial.log.transcript(seen.key);
+        return new Verdict(check, Status.FAILED, detail, seen);
+      } catch (InterruptedException e) {
+        throw e;
+      } catch (Exception e) {
+        return new Verdict(check, Status.FAILED, "the case ended with " + e, e);
       }
     }
   }
 
-  /** A provider may hang in any call, {@code close} included, so the trial has its own thread. */
-  private void perform(Check check, Trial trial)
-      throws ExecutionException, TimeoutException, InterruptedException {
-    Future<?> body =
-        threads.submit(
-            () -> {
-              try {
-                check.body().run(trial);
-              } finally {
-                trial.end();
-              }
-              return null;
-            });
+  /** Another trial is granted only if nothing in this one is wrong beyond doubt. */
+  private void perform(Check check, Trial trial) throws Exception {
+    Inconclusive doubt = null;
     try {
-      body.get(TRIAL_LIMIT.toSeconds(), TimeUnit.SECONDS);
+      runAndEnd(check, trial);
+    } catch (StoreException e) {
+      doubt = Inconclusive.suspect("a call failed on a slow store: " + e);
+    } catch (Inconclusive e) {
+      doubt = e;
+    }
+    Optional<Call> failure = trial.unexplainedFailure();
+    if (failure.isPresent()) {
+      Violation violation = failure.get().violation("although the store was up and prompt");
+      violation.initCause((Throwable) failure.get().answer());
+      throw violation;
+    }
+    if (doubt != null) {
+      trial.requireOrderOnEveryKey();
+      throw doubt;
+    }
+  }
+
+  private void runAndEnd(Check check, Trial trial) throws Exception {
+    Callable<Boolean> body =
+        () -> {
+          check.body().run(trial);
+          return true;
+        };
+    try {
+      trial.watchdog.supervise("the case", TRIAL_LIMIT.plus(subject.purgeTime()), body);
     } finally {
-      body.cancel(true);
+      // A hang here must not hide the verdict. Rule 5.5 is the one to report it.
+      Trial.closeQuietly(
+          () ->
+              new Watchdog()
+                  .supervise("cleaning up", Watchdog.CLIENT_LIMIT, Executors.callable(trial::end)));
     }
-  }
-
-  /**
-   * A client that times out on a starved machine keeps the contract. One that fails while the store
-   * is prompt does not, however rarely. A guard's calls are not timed, so they get the doubt.
-   */
-  private static @Nullable Inconclusive doubt(Check check, Trial trial, Throwable thrown) {
-    if (thrown instanceof StoreException && (trial.storeWasSlow() || check.rule().isScenario())) {
-      return Inconclusive.suspect("a call failed on a healthy store: " + thrown);
-    }
-    return thrown instanceof Inconclusive doubt ? doubt : null;
-  }
-
-  private static Verdict verdict(Check check, Trial trial, Throwable thrown) {
-    if (thrown instanceof NotChecked absent) {
-      return new Verdict(check, absent.status, String.valueOf(absent.getMessage()), null);
-    }
-    String detail =
-        thrown instanceof Violation violation
-            ? violation.getMessage() + trial.transcript(violation.key)
-            : "while the store was healthy, the case ended with " + thrown;
-    return new Verdict(check, Status.FAILED, detail, thrown);
   }
 }

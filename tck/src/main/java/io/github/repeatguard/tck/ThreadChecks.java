@@ -56,7 +56,8 @@ final class ThreadChecks {
       }
       AcquireChecks.cycles(client, 1);
     } catch (StoreException e) {
-      Violation.unless(t.storeWasSlow(), "a caller that nobody interrupted got " + e);
+      Violation.unless(
+          t.unexplainedFailure().isEmpty(), "a caller that nobody interrupted got " + e);
       throw e;
     }
   }
@@ -151,9 +152,9 @@ final class ThreadChecks {
     }
     for (String which : List.of("first", "second")) {
       try {
-        client.provider().close();
+        t.close(client.provider());
       } catch (RuntimeException e) {
-        throw new Violation("the " + which + " close() threw " + e);
+        throw new Violation("the " + which + " close() threw", e);
       }
     }
     return true;
@@ -163,8 +164,8 @@ final class ThreadChecks {
     BorrowedClient lent =
         t.subject().borrowedClient().orElseThrow(() -> NotChecked.without("borrowedClient()"));
     t.own(lent.client());
-    LockProvider first = t.own(t.session.connect(lent.newProvider()));
-    Client second = t.client("a second borrower", t.own(t.session.connect(lent.newProvider())));
+    LockProvider first = t.connect(lent.newProvider());
+    Client second = t.client("a second borrower", t.connect(lent.newProvider()));
     AcquireChecks.cycles(t.client("the first borrower", first), 1);
     first.close();
     // A client may close in the background.
@@ -172,7 +173,8 @@ final class ThreadChecks {
     try {
       AcquireChecks.cycles(second, 1);
     } catch (StoreException e) {
-      Violation.unless(t.storeWasSlow(), "after one borrower closed, another got " + e);
+      Violation.unless(
+          t.unexplainedFailure().isEmpty(), "after one borrower closed, another got " + e);
       throw e;
     }
   }

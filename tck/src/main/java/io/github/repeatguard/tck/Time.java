@@ -2,6 +2,7 @@ package io.github.repeatguard.tck;
 
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** Monotonic nanoseconds from a recent origin, so that moments compare with a plain {@code <}. */
 final class Time {
@@ -23,7 +24,11 @@ final class Time {
 
   static void sleepUntil(long moment) throws InterruptedException {
     for (long left = moment - now(); left > 0; left = moment - now()) {
-      TimeUnit.NANOSECONDS.sleep(left);
+      // Before JDK 21, a sleep rounds up to whole milliseconds.
+      LockSupport.parkNanos(left);
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
     }
   }
 }

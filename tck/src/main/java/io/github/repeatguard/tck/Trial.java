@@ -1,18 +1,18 @@
 package io.github.repeatguard.tck;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.LockProvider;
+import io.github.repeatguard.spi.StoreException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -24,34 +24,39 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** One try at a case: its own keys, the calls that it made, and what it must close. */
 final class Trial {
   private static final System.Logger LOG = System.getLogger("io.github.repeatguard.tck");
-  private static final int CALLS_SHOWN = 12;
 
-  /** Ends a guard's loop that waits for a write which the provider never makes. */
-  private static final int MOST_CALLS = 20_000;
+  /** With the lease that a guard may add to it, it is still within {@link Client#LONG}. */
+  private static final Duration WINDOW = Duration.ofMinutes(8);
 
   interface Task<T> {
     T run(int index) throws Exception;
   }
 
+  private record Failure(Client client, Call call) {}
+
   /** A namespace for guards, and with a colon the start of every key. */
   final String namespace = "tck-" + token();
 
   final Session session;
+  final CallLog log;
+  final Watchdog watchdog = new Watchdog();
   final Client a;
   final Client b;
   private final int earlierTrials;
-  private final long began = Time.now();
   private final AtomicInteger keys = new AtomicInteger();
-  private final AtomicInteger callCount = new AtomicInteger();
-  private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
+  private final Queue<Failure> failures = new ConcurrentLinkedQueue<>();
   private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();
+  private volatile boolean logIsComplete = true;
+  private volatile boolean ended;
 
   Trial(Session session, LockProvider first, LockProvider second, int earlierTrials) {
     this.session = session;
+    this.log = new CallLog(session.subject.expirySlack());
     this.earlierTrials = earlierTrials;
     this.a = client("client A", first);
     this.b = client("client B", second);
@@ -95,7 +100,28 @@ final class Trial {
 
   /** Returns a connected client that no other case uses. */
   Client ownClient() throws Exception {
-    return client("a new client", own(session.connect(subject()::newProvider)));
+    return client("a new client", connect(subject()::newProvider));
+  }
+
+  /** Creates a provider, which is closed when the trial ends. */
+  LockProvider open(Callable<LockProvider> create) throws Exception {
+    LockProvider provider = watchdog.watch("creating a provider", Watchdog.CLIENT_LIMIT, create);
+    own(() -> close(provider));
+    return provider;
+  }
+
+  /** Like {@link #open}, and waits for the provider's first answer. */
+  LockProvider connect(Callable<LockProvider> create) throws Exception {
+    return session.connect(watchdog, () -> open(create));
+  }
+
+  void close(LockProvider provider) {
+    Runnable returned = watchdog.begin("close()", Watchdog.CLIENT_LIMIT);
+    try {
+      provider.close();
+    } finally {
+      returned.run();
+    }
   }
 
   /** Returns a guard that does not depend on this JVM's settings, nor on being prompt. */
@@ -104,18 +130,28 @@ final class Trial {
         .settings(name -> null)
         .provider(provider)
         .namespace(namespace)
-        .policy(policy -> policy.withLease(Duration.ofMinutes(1)).withWindow(Client.LONG))
+        .policy(policy -> policy.withLease(Duration.ofMinutes(1)).withWindow(WINDOW))
         .build();
   }
 
-  RepeatGuard guard(LockProvider provider) {
-    return own(guard(provider, namespace));
+  RepeatGuard guard(Client client) {
+    return own(guard(client.recording(), namespace));
   }
 
   /** Closes {@code resource} when the trial ends, before those that were owned earlier. */
   <T extends AutoCloseable> T own(T resource) {
     owned.push(resource);
     return resource;
+  }
+
+  /** Like {@link #own}, for a resource that the case may close first. It is closed once. */
+  AutoCloseable ownUntilClosed(AutoCloseable resource) {
+    own(resource);
+    return () -> {
+      if (owned.remove(resource)) {
+        resource.close();
+      }
+    };
   }
 
   <T> Future<T> start(Callable<T> task) {
@@ -153,7 +189,7 @@ final class Trial {
   }
 
   /** Waits for a task, and throws what it threw. */
-  static <T> T result(Future<T> future) throws Exception {
+  static <T extends @Nullable Object> T result(Future<T> future) throws Exception {
     try {
       return future.get();
     } catch (ExecutionException e) {
@@ -161,70 +197,73 @@ final class Trial {
     }
   }
 
-  /** Like {@link #result(Future)}, for a task that has hung if it outlasts {@code deadline}. */
-  static <T> T result(Future<T> future, long deadline, String hung) throws Exception {
+  /** Waits for a task, at most for {@code limit}, and returns whether it has ended in any way. */
+  static boolean endsWithin(Future<?> future, Duration limit) throws InterruptedException {
     try {
-      future.get(deadline - Time.now(), TimeUnit.NANOSECONDS);
-    } catch (TimeoutException e) {
-      throw new Violation(hung);
-    } catch (ExecutionException e) {
-      // Unwrapped below.
-    }
-    return result(future);
-  }
-
-  void record(Call call, boolean mayFail) {
-    if (callCount.incrementAndGet() > MOST_CALLS) {
-      throw call.violation("and after " + MOST_CALLS + " calls the case is getting nowhere");
-    }
-    calls.add(call);
-    if (!mayFail) {
-      session.noteSpeed(call);
+      future.get(limit.toNanos(), TimeUnit.NANOSECONDS);
+      return true;
+    } catch (ExecutionException | TimeoutException e) {
+      return future.isDone();
     }
   }
 
-  /** Returns whether the healthy store has been slow enough for a client to time out. */
-  boolean storeWasSlow() {
-    return session.wasSlowSince(began);
-  }
-
-  List<Call> callsOn(String key) {
-    return calls.stream()
-        .filter(call -> call.request().key().equals(key))
-        .sorted(Comparator.comparingLong(Call::start))
-        .toList();
-  }
-
-  /** Returns the first and the latest calls on a key, a line for each. */
-  String transcript(String key) {
-    List<Call> shown = new ArrayList<>(callsOn(key));
-    int all = shown.size();
-    if (all > CALLS_SHOWN) {
-      shown.subList(2, all - CALLS_SHOWN + 2).clear();
+  void record(Client client, Call call) {
+    log.add(call);
+    if (!client.mayFail()) {
+      session.slowCalls.note(client, call);
+      if (call.threw() && !ended) {
+        failures.add(new Failure(client, call));
+      }
     }
-    return all == 0
-        ? ""
-        : "\n%s of the %s calls on the key %s:%s".formatted(shown.size(), all, key, lines(shown));
   }
 
-  String lines(List<Call> shown) {
-    return shown.stream()
-        .map(
-            call ->
-                "\n  %.3f to %.3f ms: %s"
-                    .formatted((call.start() - began) / 1e6, (call.end() - began) / 1e6, call))
-        .collect(joining());
+  /** Accepts that a client's calls have failed so far, since the case had cut it off. */
+  void forgiveFailures(Client client) {
+    failures.removeIf(failure -> failure.client.equals(client));
   }
 
-  /** Frees what would stay in the store for long, and closes what the trial owns. */
+  /** Notes that this trial's keys are also written by other means than a {@link Client}. */
+  void writesPastTheLog() {
+    logIsComplete = false;
+  }
+
+  /** Returns a call that threw while the store was prompt, even if a guard then hid that. */
+  Optional<Call> unexplainedFailure() throws InterruptedException {
+    if (!failures.isEmpty()) {
+      // The slow call that explains a failure may be just about to return.
+      Thread.sleep(500);
+    }
+    return failures.stream()
+        .filter(
+            failure ->
+                !(failure.call.answer() instanceof StoreException)
+                    || !session.slowCalls.explain(failure.client, failure.call))
+        .map(Failure::call)
+        .findFirst();
+  }
+
+  /** Throws if the calls on any key contradict the contract. */
+  void requireOrderOnEveryKey() {
+    if (logIsComplete) {
+      log.keys().forEach(log::requireOrder);
+    }
+  }
+
+  void closeOwned() {
+    for (AutoCloseable resource = owned.poll(); resource != null; resource = owned.poll()) {
+      closeQuietly(resource);
+    }
+  }
+
+  /** Closes what the trial owns, and frees what would stay in the store for long. */
   void end() {
-    owned.forEach(Trial::closeQuietly);
-    calls.stream()
-        .map(Call::request)
-        .filter(request -> request.ttl().compareTo(Client.LONG) > 0)
-        .map(Call.Request::key)
-        .distinct()
-        .forEach(key -> closeQuietly(() -> free(key)));
+    ended = true;
+    closeOwned();
+    for (String key : log.keys()) {
+      if (log.on(key).stream().anyMatch(call -> call.request().ttl().compareTo(Client.LONG) > 0)) {
+        closeQuietly(() -> free(key));
+      }
+    }
   }
 
   /** A failure in cleaning up must not hide a verdict. */

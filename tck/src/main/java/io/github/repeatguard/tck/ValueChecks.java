@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /** Rule 4.1. */
 final class ValueChecks {
-  private static final int LARGEST = 513 * 1024;
+  static final int LARGEST = 513 * 1024;
 
   private ValueChecks() {}
 

@@ -9,7 +9,9 @@ record Verdict(Check check, Status status, String detail, @Nullable Throwable ca
     FAILED,
     NOT_CHECKED,
     /** Not checked, for a reason that is out of the author's hands. */
-    EXCUSED
+    EXCUSED,
+    /** The rule is for an optional ability that the provider lacks. */
+    NOT_OFFERED
   }
 
   boolean fails(boolean requireEveryRule) {

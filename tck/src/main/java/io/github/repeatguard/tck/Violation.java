@@ -18,6 +18,19 @@ final class Violation extends RuntimeException {
     this("", seen);
   }
 
+  /** For a call that threw. The message ends with what it threw. */
+  Violation(String seen, Throwable thrown) {
+    this(seen + " " + thrown);
+    initCause(thrown);
+  }
+
+  /** Returns this violation with the circumstances in front of its message. */
+  Violation under(String circumstances) {
+    Violation placed = new Violation(key, circumstances + ", " + getMessage());
+    placed.initCause(this);
+    return placed;
+  }
+
   static void unlessEqual(Object expected, Object seen, String done) {
     unless(expected.equals(seen), done + " gave " + seen + ", but must give " + expected);
   }

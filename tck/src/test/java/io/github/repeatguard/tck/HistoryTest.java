@@ -52,6 +52,23 @@ class HistoryTest {
         .isNotEmpty();
   }
 
+  @Test
+  void aCallThatOutlastsItsTtlMayMissItsOwnWrite() {
+    Call slow = call(Kind.REPLACE, 10, 1500, "a", B, false);
+    assertThat(unexplained(acquire(0, 1, A, A), slow, read(20, 21, B))).isEmpty();
+    Call prompt = call(Kind.REPLACE, 10, 500, "a", B, false);
+    assertThat(unexplained(acquire(0, 1, A, A), prompt, read(20, 21, B))).isNotEmpty();
+  }
+
+  @Test
+  void aSlowCallExcusesNoOther() {
+    Call first = acquire(0, 1, A, A);
+    Call renewal = call(Kind.REPLACE, 990, 1020, "a", A, true);
+    Call refused = call(Kind.REPLACE, 1005, 1010, "a", A, false);
+    Call slow = call(Kind.REPLACE, 0, 5000, "other", B, false);
+    assertThat(unexplained(first, renewal, refused, read(1030, 1031, A), slow)).isNotEmpty();
+  }
+
   private static List<Call> unexplained(Call... calls) {
     return History.unexplained(List.of(calls), LockProviderTck.EXPIRY_SLACK);
   }

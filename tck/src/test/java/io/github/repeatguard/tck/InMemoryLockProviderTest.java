@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.repeatguard.spi.InMemoryLockProvider;
 import io.github.repeatguard.spi.LockProvider;
+import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
@@ -15,6 +16,11 @@ class InMemoryLockProviderTest extends LockProviderTck {
   @Override
   protected LockProvider newProvider() {
     return store.newClient();
+  }
+
+  @Override
+  protected Duration purgeTime() {
+    return Duration.ofSeconds(10);
   }
 
   @AfterEach

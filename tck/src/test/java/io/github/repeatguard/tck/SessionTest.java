@@ -1,8 +1,11 @@
 package io.github.repeatguard.tck;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.repeatguard.Key;
+import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
@@ -11,12 +14,16 @@ import io.github.repeatguard.tck.ToyStore.Request;
 import io.github.repeatguard.tck.Verdict.Status;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -84,18 +91,7 @@ class SessionTest {
         return live;
       }
     }
-    ToyTck locking =
-        new ToyTck(store, "") {
-          @Override
-          protected LockProvider newProvider() {
-            return newProviderVia(store.address());
-          }
-
-          @Override
-          protected LockProvider newProviderVia(InetSocketAddress proxy) {
-            return new Locking().connectTo(proxy);
-          }
-        };
+    ToyTck locking = ToyTck.of(store, address -> new Locking().connectTo(address));
     assertThat(Session.run(locking, Set.of(Rule.LOST_REPLY)).verdicts())
         .extracting(Verdict::status)
         .containsOnly(Status.PASSED);
@@ -139,10 +135,110 @@ class SessionTest {
   }
 
   @Test
-  void aViolationOrAPromptStoreFailureGetsNoSecondTrial() throws Exception {
+  void aViolationGetsNoSecondTrial() throws Exception {
     assertThat(alwaysThrowing(new Violation("wrong"))).isEqualTo(Status.FAILED);
-    assertThat(alwaysThrowing(new StoreException("deadlock"))).isEqualTo(Status.FAILED);
-    assertThat(trials).hasValue(2);
+    assertThat(trials).hasValue(1);
+  }
+
+  @Test
+  void aWrongAnswerFailsATrialThatWasOtherwiseInconclusive() throws Exception {
+    Verdict verdict =
+        judge(
+            t -> {
+              if (trials.incrementAndGet() == 1) {
+                String key = t.key();
+                t.a.hold(key);
+                ((Toy) t.a.provider()).send(Op.DELETE, key);
+                t.a.read(key);
+                throw Inconclusive.missed("it was late");
+              }
+            });
+    assertThat(verdict.status()).isEqualTo(Status.FAILED);
+    assertThat(verdict.detail()).contains("no order of the 2 calls");
+  }
+
+  @Test
+  void aPromptFailureCountsEvenIfAGuardHidesIt() throws Exception {
+    Verdict verdict =
+        judge(
+            t -> {
+              LockProvider failing = failingAfter(Duration.ZERO);
+              RepeatGuard guard =
+                  t.guard(t.client("a client", failing))
+                      .with(policy -> policy.withRunOnStoreFailure(true));
+              assertThat(guard.tryRun(Key.id("pay", 1), () -> 0).ran()).isTrue();
+            });
+    assertThat(verdict.status()).isEqualTo(Status.FAILED);
+    assertThat(verdict.detail()).contains("although the store was up and prompt");
+  }
+
+  @Test
+  void aSlowCallExcusesItsOwnFailureAndNotAnotherClients() throws Exception {
+    LockProvider slow = failingAfter(Duration.ofMillis(1100));
+    Check.Body timesOutOnce =
+        t -> (trials.incrementAndGet() == 1 ? t.client("a slow one", slow) : t.a).read(t.key());
+    assertThat(judge(timesOutOnce).status()).isEqualTo(Status.PASSED);
+
+    Verdict verdict =
+        judge(
+            t ->
+                t.together(
+                    2,
+                    i ->
+                        t.client("no. " + i, i == 0 ? slow : failingAfter(Duration.ZERO))
+                            .read(t.key())));
+    assertThat(verdict.detail()).startsWith("read() by no. 1 gave");
+  }
+
+  @Test
+  void aHangIsReportedWithItsOwnStack() throws Exception {
+    Verdict verdict =
+        judge(t -> t.together(2, i -> t.watchdog.watch("a call", Duration.ZERO, this::hang)));
+    assertThat(verdict.detail()).contains("a call had not returned", "SessionTest.hang(");
+    assertThat(verdict.cause().getStackTrace()).anyMatch(at -> at.getMethodName().equals("hang"));
+  }
+
+  @Test
+  void aProviderThatCannotBeCreatedInAnOutageIsToldSo() throws Exception {
+    List<Check> downAtStart =
+        OutageChecks.all().stream().filter(check -> check.title().endsWith("start")).toList();
+    assertThat(Session.run(ToyTck.of(store, "ConnectsWhenItIsCreated"), downAtStart).toString())
+        .contains("a store that is down may fail calls, but creating a provider threw")
+        .doesNotContain("healthy");
+  }
+
+  @Test
+  void aProviderThatCannotJoinIsReportedAsSuchAndOneWithNoHookIsNotChecked() throws Exception {
+    Set<Rule> joining = Rule.select("6,G.15");
+    Report plain = Session.run(ToyTck.of(store, address -> new Toy().connectTo(address)), joining);
+    assertThat(plain.verdicts()).extracting(Verdict::status).containsOnly(Status.NOT_OFFERED);
+    assertThat(plain.toString()).contains("6.1  not offered", "is no JoinableLockProvider");
+
+    ToyTck noHook =
+        new ToyTck(store, "") {
+          @Override
+          protected Optional<Connection> newConnection() {
+            return Optional.empty();
+          }
+        };
+    assertThat(Session.run(noHook, joining).verdicts()).allMatch(verdict -> verdict.fails(true));
+  }
+
+  private boolean hang() throws InterruptedException {
+    new CountDownLatch(1).await();
+    return true;
+  }
+
+  private static LockProvider failingAfter(Duration wait) {
+    return new Toy() {
+      @Override
+      Entry exchange(Request request) {
+        for (long end = Time.after(wait); Time.now() < end; ) {
+          LockSupport.parkNanos(end - Time.now());
+        }
+        throw new StoreException("Failed");
+      }
+    };
   }
 
   private Status alwaysThrowing(RuntimeException thrown) throws Exception {

@@ -1,6 +1,7 @@
 package io.github.repeatguard.tck;
 
 import static io.github.repeatguard.tck.ToyStore.NONE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.LockProvider;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -19,20 +21,22 @@ import java.util.concurrent.locks.LockSupport;
 
 /** A sound provider for a {@link ToyStore}. Each wrong one overrides a little of it. */
 class Toy implements LockProvider {
+  private static final long GAP_NANOS = 1000 * Long.getLong("gap.micros", 200);
+
   final Queue<Channel> idle = new ConcurrentLinkedQueue<>();
   volatile boolean closed;
   private volatile InetSocketAddress address;
 
-  /** Stands for the network between two commands, which loopback makes too short. */
+  /** The gap between a check and an act. The shorter it is, the harder it is to hit. */
   static void travel() {
-    LockSupport.parkNanos(1_000_000);
+    LockSupport.parkNanos(GAP_NANOS);
   }
 
   static boolean has(Entry live, String token) {
     return live.token().equals(token);
   }
 
-  final Toy connectTo(InetSocketAddress store) {
+  Toy connectTo(InetSocketAddress store) {
     address = store;
     Link.spawn(
         () -> {
@@ -81,6 +85,23 @@ class Toy implements LockProvider {
 
   void sweep() {
     send(Op.SWEEP, "");
+  }
+
+  final int port() {
+    return address.getPort();
+  }
+
+  final List<String> expiredFor(Duration atLeast) {
+    return keys(send(Op.LIST, "", "", NONE, atLeast));
+  }
+
+  static List<String> keys(Entry listed) {
+    return new String(listed.value(), UTF_8).lines().toList();
+  }
+
+  final void deleteAll(List<String> keys) {
+    Entry listed = new Entry("", String.join("\n", keys).getBytes(UTF_8));
+    send(Op.DELETE_ALL, "", "", listed, Duration.ZERO);
   }
 
   String key(String key) {

@@ -23,7 +23,7 @@ public final class ToyFactory implements LockProviderFactory {
   public LockProvider create(String url) {
     StoreUrl parts = StoreUrl.parse(url, 1, Set.of());
     int port = parts.hosts().get(0).getPort();
-    Toy toy = parts.path().isEmpty() ? new Toy() : Wrong.create(parts.path());
+    Toy toy = parts.path().isEmpty() ? new JoinableToy() : Wrong.create(parts.path());
     return toy.connectTo(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
   }
 }

@@ -1,5 +1,9 @@
 package io.github.repeatguard.tck;
 
+import static io.github.repeatguard.spi.JoinableLockProvider.UNCOMMITTED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import io.github.repeatguard.spi.Entry;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -15,6 +19,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /** A store on TCP with the contract's four commands, and others that tempt a provider's author. */
 final class ToyStore implements AutoCloseable {
@@ -23,8 +28,9 @@ final class ToyStore implements AutoCloseable {
 
   static final Entry NONE = new Entry("", new byte[0]);
   static final Entry ERROR = new Entry("!", new byte[0]);
+  static final Entry EXPIRED = new Entry("-", new byte[0]);
 
-  /** Each is answered with the live entry afterwards. */
+  /** Each is answered with the live entry afterwards, unless it says otherwise. */
   enum Op {
     ACQUIRE,
     REPLACE,
@@ -33,20 +39,62 @@ final class ToyStore implements AutoCloseable {
     PUT,
     DELETE,
     SWEEP,
+    /** Answers {@link #EXPIRED} if such an entry is still stored. */
+    PEEK,
+    /** Deletes the entry if it has expired. */
+    RETIRE,
+    /** Replaces the entry with the token, expired or not. */
+    SWAP,
+    /** Deletes the entry with the token, expired or not. */
+    DISCARD,
+    /** Answers with the live token, and the number of writes since the key was free. */
+    VERSION,
+    DELETE_VERSION,
+    /** Answers with the keys that have the token, or for none those that expired a TTL ago. */
+    LIST,
+    DELETE_ALL,
+    /** Keeps others from the key until the transaction ends. */
+    LOCK,
+    /** Answers whether a transaction keeps others from the key. */
+    LOCKED,
     /** Makes the key go if this connection ends with no goodbye. */
     TIE,
     GOODBYE
   }
 
-  record Request(Op op, String key, String token, Entry entry, long ttl, long now) {}
+  record Request(Op op, String key, String token, Entry entry, long ttl, long now) {
+    Request as(Op other) {
+      return new Request(other, key, token, entry, ttl, now);
+    }
 
-  private record Slot(Entry entry, long expires) {}
+    Request on(String other) {
+      return new Request(op, other, token, entry, ttl, now);
+    }
+
+    Request at(long time) {
+      return new Request(op, key, token, entry, ttl, time);
+    }
+
+    long time() {
+      return now == OWN_CLOCK ? System.currentTimeMillis() : now;
+    }
+  }
+
+  record Slot(Entry entry, long expires, int version) {
+    static final Slot EMPTY = new Slot(NONE, 0, 0);
+
+    Entry liveAt(long time) {
+      return expires < time ? NONE : entry;
+    }
+  }
 
   private final ServerSocket listener = new ServerSocket(0, 256, InetAddress.getLoopbackAddress());
   private final Set<String> broken = ConcurrentHashMap.newKeySet();
 
   // Guarded by this.
   private final Map<String, Slot> slots = new HashMap<>();
+  private final Map<String, ToyTransaction> locks = new HashMap<>();
+  private final Set<String> blocked = new HashSet<>();
 
   ToyStore() throws IOException {
     Link.spawn(
@@ -79,12 +127,59 @@ final class ToyStore implements AutoCloseable {
     return () -> broken.remove(key);
   }
 
+  synchronized AutoCloseable blockKey(String key) {
+    blocked.add(key);
+    return () -> {
+      synchronized (this) {
+        blocked.remove(key);
+        notifyAll();
+      }
+    };
+  }
+
+  synchronized Entry applyIn(ToyTransaction transaction, Request request) {
+    Op op = request.op;
+    Slot own = transaction.writes.get(request.key);
+    Slot found = own != null ? own : slots.getOrDefault(request.key, Slot.EMPTY);
+    Entry live = own != null ? own.entry : found.liveAt(request.time());
+    if (op != Op.READ
+        && op != Op.PUT
+        && locks.getOrDefault(request.key, transaction) != transaction) {
+      return UNCOMMITTED;
+    } else if (op == Op.READ || (op == Op.ACQUIRE && !live.equals(NONE))) {
+      return live;
+    }
+    Slot next =
+        switch (op) {
+          case LOCK -> found;
+          case RELEASE -> Slot.EMPTY;
+          default -> new Slot(request.entry, request.time() + request.ttl, 1);
+        };
+    locks.put(request.key, transaction);
+    transaction.writes.put(request.key, next);
+    return next.entry;
+  }
+
+  synchronized void rollBack(ToyTransaction transaction, Map<String, Slot> kept) {
+    transaction.writes.keySet().forEach(key -> locks.remove(key, transaction));
+    transaction.writes.clear();
+    transaction.writes.putAll(kept);
+    kept.keySet().forEach(key -> locks.put(key, transaction));
+  }
+
+  synchronized void end(ToyTransaction transaction, boolean commit) {
+    if (commit) {
+      slots.putAll(transaction.writes);
+    }
+    rollBack(transaction, Map.of());
+  }
+
   @Override
   public void close() throws IOException {
     listener.close();
   }
 
-  private void serve(Socket socket) throws IOException {
+  private void serve(Socket socket) throws InterruptedException {
     Set<String> tied = new HashSet<>();
     try (Channel channel = new Channel(socket)) {
       while (true) {
@@ -103,24 +198,67 @@ final class ToyStore implements AutoCloseable {
     }
   }
 
-  private synchronized Entry apply(Request request) {
-    long now = request.now == OWN_CLOCK ? System.currentTimeMillis() : request.now;
-    Slot found = slots.get(request.key);
-    Entry live = found == null || found.expires < now ? NONE : found.entry;
-    boolean owns = live.token().equals(request.token);
+  private synchronized Entry apply(Request request) throws InterruptedException {
     Op op = request.op;
-    if (op == Op.PUT || (op == Op.ACQUIRE && live.equals(NONE)) || (op == Op.REPLACE && owns)) {
-      slots.put(request.key, new Slot(request.entry, now + request.ttl));
-      return request.entry;
+    while (op != Op.READ && blocked.contains(request.key)) {
+      wait();
     }
-    if (op == Op.DELETE || (op == Op.RELEASE && owns)) {
+    if (op != Op.READ && locks.containsKey(request.key)) {
+      return UNCOMMITTED;
+    }
+    long now = request.time();
+    Slot found = slots.getOrDefault(request.key, Slot.EMPTY);
+    Entry live = found.liveAt(now);
+    if (writes(request, found, live)) {
+      int version = live.equals(NONE) ? 1 : found.version + 1;
+      slots.put(request.key, new Slot(request.entry, now + request.ttl, version));
+      return request.entry;
+    } else if (deletes(request, found, live)) {
       slots.remove(request.key);
       return NONE;
-    }
-    if (op == Op.SWEEP) {
+    } else if (op == Op.SWEEP) {
       slots.values().removeIf(slot -> slot.expires < now);
+    } else if (op == Op.DELETE_ALL) {
+      Toy.keys(request.entry).forEach(slots::remove);
     }
-    return live;
+    return switch (op) {
+      case PEEK -> live.equals(found.entry) ? live : EXPIRED;
+      case VERSION -> new Entry(live.token(), Integer.toString(found.version).getBytes(UTF_8));
+      case LIST -> list(request.token, now - request.ttl);
+      default -> live;
+    };
+  }
+
+  private static boolean writes(Request request, Slot found, Entry live) {
+    return switch (request.op) {
+      case PUT -> true;
+      case ACQUIRE -> live.equals(NONE);
+      case REPLACE -> Toy.has(live, request.token);
+      case SWAP -> Toy.has(found.entry, request.token);
+      default -> false;
+    };
+  }
+
+  private static boolean deletes(Request request, Slot found, Entry live) {
+    return switch (request.op) {
+      case DELETE -> true;
+      case RETIRE -> live.equals(NONE);
+      case RELEASE -> Toy.has(live, request.token);
+      case DISCARD -> Toy.has(found.entry, request.token);
+      case DELETE_VERSION -> request.token.equals(Integer.toString(found.version));
+      default -> false;
+    };
+  }
+
+  private Entry list(String token, long expiredBy) {
+    Predicate<Slot> wanted =
+        token.isEmpty() ? slot -> slot.expires < expiredBy : slot -> Toy.has(slot.entry, token);
+    String keys =
+        slots.entrySet().stream()
+            .filter(stored -> wanted.test(stored.getValue()))
+            .map(Map.Entry::getKey)
+            .collect(joining("\n"));
+    return new Entry("list", keys.getBytes(UTF_8));
   }
 
   /** Either end of a connection. */

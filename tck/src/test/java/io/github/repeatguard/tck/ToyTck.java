@@ -3,9 +3,13 @@ package io.github.repeatguard.tck;
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.tck.ToyStore.Request;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 
 /** Every hook, for one provider of a toy store. It is abstract so that JUnit does not run it. */
 abstract class ToyTck extends LockProviderTck {
@@ -19,6 +23,31 @@ abstract class ToyTck extends LockProviderTck {
 
   static ToyTck of(ToyStore store, String flaw) {
     return new ToyTck(store, flaw) {};
+  }
+
+  /** For a provider that no factory knows, so the rules must need no child JVM. */
+  static ToyTck of(ToyStore store, Function<InetSocketAddress, LockProvider> connect) {
+    return new ToyTck(store, "") {
+      @Override
+      protected LockProvider newProvider() {
+        return connect.apply(store.address());
+      }
+
+      @Override
+      protected LockProvider newProviderVia(InetSocketAddress proxy) {
+        return connect.apply(proxy);
+      }
+    };
+  }
+
+  /** Leaves out the hooks for a proxy, so that only threads can race. */
+  static ToyTck withNoProxy(ToyStore store, String flaw) {
+    return new ToyTck(store, flaw) {
+      @Override
+      protected Optional<InetSocketAddress> storeAddress() {
+        return Optional.empty();
+      }
+    };
   }
 
   @Override
@@ -45,6 +74,23 @@ abstract class ToyTck extends LockProviderTck {
   @Override
   protected Optional<AutoCloseable> breakKey(String key) {
     return Optional.of(store.breakKey(key));
+  }
+
+  @Override
+  protected Optional<AutoCloseable> blockKey(String key) {
+    return Optional.of(store.blockKey(key));
+  }
+
+  @Override
+  protected Optional<Connection> newConnection() {
+    return Optional.of(ToyTransaction.connect(store));
+  }
+
+  @Override
+  protected Optional<Connection> newConnectionElsewhere() throws IOException {
+    try (ToyStore other = new ToyStore()) {
+      return Optional.of(ToyTransaction.connect(other));
+    }
   }
 
   @Override

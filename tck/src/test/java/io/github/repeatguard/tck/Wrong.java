@@ -17,7 +17,7 @@ final class Wrong {
   @interface Breaks {
     Rule[] value();
 
-    /** The title of a case that must be among those that fail, if only that one can see it. */
+    /** How the title starts of the cases to run, if only those can see the fault. */
     String in() default "";
   }
 
@@ -25,7 +25,13 @@ final class Wrong {
 
   /** Those that wait longest come first. */
   static List<Class<?>> all() {
-    return Stream.of(WrongInFailure.class, WrongInTime.class, WrongInState.class)
+    return Stream.of(
+            WrongInFailure.class,
+            WrongInSubmit.class,
+            WrongInTime.class,
+            WrongInRace.class,
+            WrongInTransaction.class,
+            WrongInState.class)
         .flatMap(
             group ->
                 Arrays.stream(group.getDeclaredClasses())

@@ -1,5 +1,7 @@
 package io.github.repeatguard.tck;
 
+import static io.github.repeatguard.tck.Client.LONG;
+
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.tck.ToyStore.Channel;
@@ -8,15 +10,17 @@ import io.github.repeatguard.tck.ToyStore.Request;
 import io.github.repeatguard.tck.Wrong.Breaks;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 
 /** Providers that go wrong in an outage, on an interrupt or when closed. */
 final class WrongInFailure {
   private WrongInFailure() {}
 
-  @Breaks(value = Rule.INDEPENDENT_KEYS, in = "one failing command")
+  @Breaks(value = Rule.ISOLATION, in = "one failing command")
   static final class FailsTheBatchWithOneCommand extends Toy {
     private volatile long failures;
 
@@ -35,6 +39,40 @@ final class WrongInFailure {
         throw new StoreException("The batch was rolled back");
       }
       return live;
+    }
+  }
+
+  @Breaks(value = Rule.ISOLATION, in = "one blocked key")
+  static final class LetsOneKeyTakeTheWholePool extends Toy {
+    private final Semaphore pool = new Semaphore(4, true);
+
+    @Override
+    Entry exchange(Request request) {
+      pool.acquireUninterruptibly();
+      try {
+        return super.exchange(request);
+      } finally {
+        pool.release();
+      }
+    }
+  }
+
+  @Breaks(value = Rule.ISOLATION, in = "one blocked key")
+  static final class TakesOneTimeoutForAnOutage extends Toy {
+    private volatile long shutUntil;
+
+    @Override
+    Entry exchange(Request request) {
+      if (Time.now() < shutUntil) {
+        throw new StoreException("The circuit is open");
+      }
+      return super.exchange(request);
+    }
+
+    @Override
+    Entry failed(Request request, Channel channel, IOException cause) {
+      shutUntil = Time.after(Duration.ofSeconds(1));
+      return super.failed(request, channel, cause);
     }
   }
 
@@ -102,6 +140,37 @@ final class WrongInFailure {
         throw new StoreException("Timed out", cause);
       }
       return super.failed(request, channel, cause);
+    }
+  }
+
+  @Breaks(value = Rule.RECOVERY, in = "it was down at the start")
+  static final class ConnectsWhenItIsCreated extends Toy {
+    @Override
+    Toy connectTo(InetSocketAddress store) {
+      super.connectTo(store).read("tck-ping");
+      return this;
+    }
+  }
+
+  @Breaks(value = Rule.LOST_REPLY, in = "the TTL went with it")
+  static final class SetsTheTtlWithASecondCommand extends Toy {
+    @Override
+    public Entry acquire(String key, Entry entry, Duration ttl) {
+      Entry live = super.acquire(key, entry, LONG);
+      return live.equals(entry) ? send(Op.REPLACE, key, entry.token(), entry, ttl) : live;
+    }
+  }
+
+  @Breaks(value = Rule.LOST_REPLY, in = "the key has moved on")
+  static final class UndoesAFailedAcquireByKey extends Toy {
+    @Override
+    public Entry acquire(String key, Entry entry, Duration ttl) {
+      try {
+        return super.acquire(key, entry, ttl);
+      } catch (StoreException e) {
+        send(Op.DELETE, key);
+        throw e;
+      }
     }
   }
 

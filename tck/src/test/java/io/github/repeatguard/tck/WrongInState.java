@@ -153,18 +153,6 @@ final class WrongInState {
     }
   }
 
-  @Breaks(value = Rule.LINEARIZABLE, in = "random calls from two clients")
-  static final class ReadsThenDeletes extends Toy {
-
-    @Override
-    public void release(String key, String token) {
-      if (has(send(Op.READ, key), token)) {
-        travel();
-        send(Op.DELETE, key);
-      }
-    }
-  }
-
   @Breaks(value = Rule.REPLACE, in = "never free in between")
   static final class ReplacesByDeleteAndInsert extends Toy {
 

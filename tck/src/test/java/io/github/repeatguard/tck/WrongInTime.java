@@ -94,21 +94,12 @@ final class WrongInTime {
     }
   }
 
-  @Breaks({Rule.EXPIRES, Rule.LEASE, Rule.TAKEOVER})
+  @Breaks({Rule.EXPIRES, Rule.LEASE, Rule.TAKEOVER, Rule.DOUBT})
   static final class TakesMillisecondsForSeconds extends Toy {
 
     @Override
     long millis(Duration ttl) {
       return ttl.toMillis() * 1000;
-    }
-  }
-
-  @Breaks(value = Rule.EXPIRES, in = "a slow renewal")
-  static final class JudgesExpiryBeforeItRenews extends Toy {
-
-    @Override
-    public boolean replace(String key, String token, Entry next, Duration ttl) {
-      return has(send(Op.READ, key), token) && has(put(key, next, ttl), next.token());
     }
   }
 
