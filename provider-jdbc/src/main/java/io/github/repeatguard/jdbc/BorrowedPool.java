@@ -13,7 +13,7 @@ record BorrowedPool(DataSource dataSource) implements Pool {
   }
 
   @Override
-  public boolean isOwn() {
+  public boolean callerMaySend() {
     return false;
   }
 

@@ -1,14 +1,12 @@
 package io.github.repeatguard.jdbc;
 
 import io.github.repeatguard.jdbc.Table.Work;
-import io.github.repeatguard.spi.Entry;
+import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.StoreException;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -38,7 +36,7 @@ final class Database {
   private final Pool pool;
   private final TableName name;
   private final Jdbi jdbi;
-  private final Shelter shelter;
+  private final DriverThreads threads;
   private final AtomicInteger waitingForConnection = new AtomicInteger();
 
   /** Null until the first connection. Threads that race to set it find the same. */
@@ -50,34 +48,29 @@ final class Database {
     this.pool = pool;
     this.name = name;
     this.jdbi = Jdbi.create(pool.dataSource()).setTemplateEngine(TemplateEngine.NOP);
-    this.shelter = new Shelter(connections + 1, this::whyStalled);
+    this.threads = new DriverThreads(connections + 1, this::whyStalled);
   }
 
-  /** Applies the rows, and answers their commands. */
-  void write(List<Proposal> rows) {
-    Map<String, Entry> live;
-    try {
-      live =
-          run(
-              (dialect, handle) -> dialect.upsert(handle, rows),
-              () -> rows.stream().allMatch(row -> row.command().isAnswered()),
-              rows.size() == 1 && rows.get(0).entry().value().length > SAFE_WRITE_BYTES);
-    } catch (StoreException e) {
-      if (rows.size() > 1 && e.getCause() instanceof SQLException s && Fault.of(s) == Fault.ROW) {
-        writeApart(rows.subList(0, rows.size() / 2));
-        writeApart(rows.subList(rows.size() / 2, rows.size()));
-        return;
-      }
-      throw e;
-    }
-    for (Proposal row : rows) {
-      row.answer(live.get(row.key()));
-    }
+  /** Runs work for some commands, or for none, and stops trying once all have been failed. */
+  <T> T run(Work<T> work, List<Command> commands) {
+    Job<T> job =
+        new Job<>(
+            work, () -> !commands.isEmpty() && commands.stream().allMatch(Command::isAnswered));
+    Server known = server;
+    boolean mayBlock =
+        commands.size() == 1
+            && UpsertRow.of(commands.get(0)).entry().value().length > SAFE_WRITE_BYTES;
+    return known == null || known.embedded() || mayBlock
+        ? threads.run(job.deadline, job::run)
+        : job.run();
   }
 
-  /** See {@link Dialect#purge}. */
-  Collection<Long> purge(long from) {
-    return run((dialect, handle) -> dialect.purge(handle, from), () -> false, false);
+  FailureKind kindOf(@Nullable Throwable cause) {
+    Server known = server;
+    if (cause instanceof SQLException failure) {
+      return known == null ? FailureKind.standard(failure) : known.table().dialect.kindOf(failure);
+    }
+    return FailureKind.OTHER;
   }
 
   String whyStalled() {
@@ -88,44 +81,19 @@ final class Database {
 
   void close() {
     closed = true;
-    shelter.close();
+    threads.close();
     pool.close();
-  }
-
-  private void writeApart(List<Proposal> rows) {
-    try {
-      write(rows);
-    } catch (StoreException e) {
-      rows.forEach(row -> row.command().fail(e));
-    }
-  }
-
-  private <T> T run(Work<T> work, BooleanSupplier abandoned, boolean mayBlock) {
-    Job<T> job = new Job<>(work, abandoned);
-    Server known = server;
-    return known == null || known.embedded() || mayBlock
-        ? shelter.run(job.deadline, job::run)
-        : job.run();
   }
 
   private Table table(Connection connection) throws SQLException {
     Server known = server;
     if (known == null) {
       DatabaseMetaData about = connection.getMetaData();
-      boolean embedded = JdbcUrl.isEmbedded(String.valueOf(about.getURL()));
+      boolean embedded = H2Dialect.isEmbedded(String.valueOf(about.getURL()));
       known = new Server(new Table(Dialect.of(about, name)), embedded);
       server = known;
     }
     return known.table();
-  }
-
-  /** Adds the deepest cause, since a pool's or driver's own message seldom names the trouble. */
-  private static String describe(Throwable failure) {
-    Throwable root = failure;
-    for (Throwable cause = root.getCause(); cause != null; cause = cause.getCause()) {
-      root = cause;
-    }
-    return failure.getMessage() + (failure.getCause() == null ? "" : " (" + root + ")");
   }
 
   /** One piece of work and its tries. One thread runs it. */
@@ -147,11 +115,11 @@ final class Database {
           try {
             return tryOnce(tries > 1);
           } catch (SQLException e) {
-            Fault fault = Fault.of(e);
-            if (!((fault == Fault.CONFLICT || fault == Fault.CONNECTION) && mayRetry())) {
-              throw new StoreException(describe(e), e);
+            FailureKind kind = kindOf(e);
+            if (!((kind == FailureKind.CONFLICT || kind == FailureKind.CONNECTION) && mayRetry())) {
+              throw new StoreException(Redaction.describe(e), e);
             }
-            conflicted |= fault == Fault.CONFLICT;
+            conflicted |= kind == FailureKind.CONFLICT;
             if (tries > 1) {
               long limit = 100_000L << Math.min(tries, 10);
               LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(limit));
@@ -178,7 +146,7 @@ final class Database {
     private T tryOnce(boolean again) throws SQLException {
       try (Handle handle = open()) {
         Connection connection = handle.getConnection();
-        try (Settings settings = new Settings(connection)) {
+        try (ConnectionSettings settings = new ConnectionSettings(connection)) {
           if (!isWanted() || (again && !deadline.allowsRetry())) {
             throw new StoreException("a connection came too late. " + pool.whyNoConnection());
           }
@@ -191,7 +159,7 @@ final class Database {
           return table(connection).run(work, handle);
         } catch (SQLException | JdbiException e) {
           SQLException failure = Redaction.of(e);
-          if (Fault.of(failure) == Fault.CONNECTION) {
+          if (kindOf(failure) == FailureKind.CONNECTION) {
             discard(connection, failure);
           }
           throw failure;
@@ -219,9 +187,11 @@ final class Database {
           } catch (RuntimeException e) {
             SQLException failure = Redaction.of(e);
             // A cold JVM can be slow to log in. The pool's time-out has a cause once a try failed.
-            boolean loggingIn = server == null && pool.isOwn() && failure.getCause() == null;
+            boolean loggingIn =
+                server == null && pool instanceof OwnPool && failure.getCause() == null;
             if (!((loggingIn || Thread.currentThread().isInterrupted()) && mayRetry())) {
-              throw new StoreException(pool.whyNoConnection() + " " + describe(failure), failure);
+              throw new StoreException(
+                  pool.whyNoConnection() + " " + Redaction.describe(failure), failure);
             }
           }
         }

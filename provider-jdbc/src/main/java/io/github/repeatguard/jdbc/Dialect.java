@@ -17,12 +17,12 @@ import org.jdbi.v3.core.statement.SqlStatement;
 import org.jdbi.v3.core.statement.StatementContext;
 
 /**
- * The SQL of one database for one table.
+ * One database: its errors, and its SQL for one table. A subclass also has its {@link UrlRules}.
  *
- * <p>Every command is a {@link Proposal} to one upsert, which locks the key's row and then decides.
- * A release, and any command that meets an expired row, marks the row as free: it sets the expiry
- * to minus the time. So a slow renewal that read the clock in time cannot revive an entry that
- * another call has seen as expired, and after the upsert a row is live just if its expiry is
+ * <p>Every command is a {@link UpsertRow} to one upsert, which locks the key's row and then
+ * decides. A release, and any command that meets an expired row, marks the row as free: it sets the
+ * expiry to minus the time. So a slow renewal that read the clock in time cannot revive an entry
+ * that another call has seen as expired, and after the upsert a row is live just if its expiry is
  * positive.
  *
  * <p>In templates, {@code {table}} is the table, {@code {now}} the statement's start in epoch
@@ -65,6 +65,8 @@ abstract class Dialect {
     };
   }
 
+  abstract FailureKind kindOf(SQLException failure);
+
   /** Returns the statements that create the table, each ending in a semicolon. */
   abstract String ddl();
 
@@ -75,7 +77,7 @@ abstract class Dialect {
   abstract boolean hasPrimaryKey(Handle handle) throws SQLException;
 
   /** Applies the rows in their order and commits. Returns the live entries of their keys. */
-  abstract Map<String, Entry> upsert(Handle handle, List<Proposal> rows) throws SQLException;
+  abstract Map<String, Entry> upsert(Handle handle, List<UpsertRow> rows) throws SQLException;
 
   /** Deletes the first expired rows from an expiry on, and returns the expiries that it found. */
   Collection<Long> purge(Handle handle, long from) throws SQLException {
@@ -151,7 +153,7 @@ abstract class Dialect {
   }
 
   /** Binds five arrays: the {@link #COLUMNS}, and the expected tokens. */
-  static <S extends SqlStatement<S>> S bindArrays(S statement, List<Proposal> rows) {
+  static <S extends SqlStatement<S>> S bindArrays(S statement, List<UpsertRow> rows) {
     int count = rows.size();
     String[] keys = new String[count];
     String[] tokens = new String[count];
@@ -159,7 +161,7 @@ abstract class Dialect {
     Long[] expiries = new Long[count];
     String[] expected = new String[count];
     for (int i = 0; i < count; i++) {
-      Proposal row = rows.get(i);
+      UpsertRow row = rows.get(i);
       keys[i] = row.key();
       tokens[i] = row.entry().token();
       payloads[i] = row.entry().value();

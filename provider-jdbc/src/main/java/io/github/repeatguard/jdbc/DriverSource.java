@@ -39,7 +39,7 @@ final class DriverSource implements DataSource {
     } catch (SQLException e) {
       throw url.invalid(
           "no JDBC driver takes it. Check its form, and that %s is on the class path"
-              .formatted(url.vendor().artifact));
+              .formatted(url.rules().artifact()));
     }
   }
 

@@ -3,6 +3,7 @@ package io.github.repeatguard.jdbc;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.jdbi.v3.core.Handle;
 
 /** What MySQL and MariaDB share. */
@@ -13,6 +14,27 @@ abstract class InnoDbDialect extends Dialect {
   InnoDbDialect(TableName table) {
     // UNIX_TIMESTAMP(NOW(3)) would be an hour off when daylight saving ends.
     super(table, "(TIMESTAMPDIFF(MICROSECOND,DATE'1970-01-01',UTC_TIMESTAMP(3)) DIV 1000)");
+  }
+
+  static void addDefaults(Map<String, String> options, String certificate, String verified) {
+    options.putIfAbsent("connectTimeout", "" + Deadline.FOR_CONNECTION.toMillis());
+    options.putIfAbsent("socketTimeout", "" + Deadline.FOR_READ.toMillis());
+    // The server would go on waiting for a lock long after this client has given up.
+    options.putIfAbsent("sessionVariables", "innodb_lock_wait_timeout=4,lock_wait_timeout=4");
+    UrlRules.verifyIfGiven(options, certificate, "sslMode", verified);
+  }
+
+  @Override
+  final FailureKind kindOf(SQLException failure) {
+    return switch (failure.getErrorCode()) {
+      // The row changed after the snapshot.
+      case 1020 -> FailureKind.CONFLICT;
+      // Read-only; killed.
+      case 1290, 1927 -> FailureKind.CONNECTION;
+      // MySQL's violated check.
+      case 3819 -> FailureKind.ROW;
+      default -> FailureKind.standard(failure);
+    };
   }
 
   @Override
@@ -57,9 +79,9 @@ abstract class InnoDbDialect extends Dialect {
     return sql(clause.replaceAll("\\bp\\.(\\w+)", proposed).replaceAll("\\be\\.", "{table}."));
   }
 
-  static void bindRows(PreparedStatement statement, List<Proposal> rows) throws SQLException {
+  static void bindRows(PreparedStatement statement, List<UpsertRow> rows) throws SQLException {
     int next = 0;
-    for (Proposal row : rows) {
+    for (UpsertRow row : rows) {
       statement.setString(++next, row.key());
       statement.setString(++next, row.entry().token());
       statement.setBytes(++next, row.entry().value());

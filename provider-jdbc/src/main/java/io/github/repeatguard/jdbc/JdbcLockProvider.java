@@ -2,13 +2,13 @@ package io.github.repeatguard.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import com.zaxxer.hikari.HikariConfig;
 import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.GroupingLockProvider;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.IntFunction;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,7 @@ public final class JdbcLockProvider extends GroupingLockProvider {
   private final Database database;
 
   private JdbcLockProvider(Pool pool, TableName table, int connections) {
-    super(pool.store(), new Limits(connections, MAX_COMMANDS, pool.isOwn()));
+    super(pool.store(), new Limits(connections, MAX_COMMANDS, pool.callerMaySend()));
     this.database = new Database(pool, table, connections);
     // Clients that start together should not purge together.
     Duration pause = Duration.ofMillis(ThreadLocalRandom.current().nextLong(10_000, 15_000));
@@ -40,7 +40,17 @@ public final class JdbcLockProvider extends GroupingLockProvider {
 
   /** Starts a provider that borrows the application's pool, and leaves it open on close. */
   public static Builder builder(DataSource dataSource) {
-    return new Builder(requireNonNull(dataSource, "dataSource"), null);
+    requireNonNull(dataSource, "dataSource");
+    return new Builder(size -> new BorrowedPool(dataSource), null);
+  }
+
+  /**
+   * Starts a provider with a small pool of its own that connects as the application's pool does:
+   * with its driver, properties, TLS, schema and login. It takes no connection from that pool.
+   */
+  public static Builder builderLike(HikariConfig application) {
+    requireNonNull(application, "application");
+    return new Builder(size -> OwnPool.like(application, size), null);
   }
 
   /**
@@ -51,18 +61,13 @@ public final class JdbcLockProvider extends GroupingLockProvider {
    * @throws IllegalArgumentException if the URL is malformed or of another database
    */
   public static Builder builder(String url) {
-    return new Builder(null, JdbcUrl.parse(requireNonNull(url, "url")));
+    JdbcUrl parsed = JdbcUrl.parse(requireNonNull(url, "url"));
+    return new Builder(size -> OwnPool.at(parsed, size), parsed);
   }
 
   @Override
   protected void send(List<Command> batch) {
-    List<Proposal> rows = new ArrayList<>(batch.size());
-    for (Command command : batch) {
-      rows.add(Proposal.of(command));
-    }
-    // Every client locks rows in this order, so no two batches wait for each other.
-    rows.sort(Comparator.comparing(Proposal::key));
-    database.write(rows);
+    new Batches(database).send(batch);
   }
 
   @Override
@@ -77,13 +82,13 @@ public final class JdbcLockProvider extends GroupingLockProvider {
 
   /** The settings of a provider. What is set here wins over the URL. Not thread-safe. */
   public static final class Builder {
-    private final @Nullable DataSource dataSource;
+    private final IntFunction<Pool> poolOfSize;
     private final @Nullable JdbcUrl url;
     private TableName table;
     private int maxConnections = 8;
 
-    private Builder(@Nullable DataSource dataSource, @Nullable JdbcUrl url) {
-      this.dataSource = dataSource;
+    private Builder(IntFunction<Pool> poolOfSize, @Nullable JdbcUrl url) {
+      this.poolOfSize = poolOfSize;
       this.url = url;
       this.table = url == null ? TableName.DEFAULT : url.table();
     }
@@ -145,11 +150,7 @@ public final class JdbcLockProvider extends GroupingLockProvider {
      * @throws IllegalArgumentException if no driver on the class path takes the URL
      */
     public JdbcLockProvider build() {
-      Pool pool =
-          url == null
-              ? new BorrowedPool(requireNonNull(dataSource))
-              : new OwnPool(url, maxConnections + 1);
-      return new JdbcLockProvider(pool, table, maxConnections);
+      return new JdbcLockProvider(poolOfSize.apply(maxConnections + 1), table, maxConnections);
     }
 
     private Builder login(String option, @Nullable String value) {

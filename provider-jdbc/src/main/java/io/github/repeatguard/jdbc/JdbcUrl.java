@@ -1,9 +1,7 @@
 package io.github.repeatguard.jdbc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.github.repeatguard.internal.text.TypedUrl;
 import io.github.repeatguard.spi.StoreUrl;
-import java.net.URLDecoder;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,36 +17,41 @@ import java.util.regex.Pattern;
 final class JdbcUrl {
   private static final Pattern START =
       Pattern.compile("(?is)jdbc:\\s*(h2|postgresql|mariadb|mysql)\\s*:(.*)");
-  private static final Pattern H2_MODE = Pattern.compile("(?i)(mem|file|tcp|ssl):");
-  private static final Pattern EMBEDDED = Pattern.compile("jdbc:h2:(?!tcp:|ssl:)");
   private static final Pattern SERVER = Pattern.compile("(?s)([A-Za-z:-]*//)(?:(.*)@)?([^/]*)(.*)");
-  private static final Pattern HOST =
-      Pattern.compile("(?:\\[[\\w:.%]+]|[\\w.-]+)(?::(?<port>\\d{1,5}))?");
   private static final String MISPLACED_OPTIONS =
       "after the database's name, options follow a ? and are joined by &";
 
-  private final String shown;
-  private final Vendor vendor;
+  private final TypedUrl typed;
+  private final UrlRules rules;
   private final String address;
   private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private TableName table = TableName.DEFAULT;
 
   private JdbcUrl(String url) {
-    shown = StoreUrl.redact(url);
+    typed = new TypedUrl(url);
     Matcher start = START.matcher(url);
     if (!start.matches()) {
       throw invalid("it must start with jdbc:h2:, jdbc:postgresql:, jdbc:mysql: or jdbc:mariadb:");
     }
-    vendor = Vendor.valueOf(start.group(1).toUpperCase(Locale.ROOT));
-    String[] parts = start.group(2).split(vendor == Vendor.H2 ? ";" : "\\?", 2);
+    String scheme = start.group(1).toLowerCase(Locale.ROOT);
+    rules =
+        switch (scheme) {
+          case "h2" -> H2Dialect.URL;
+          case "postgresql" -> PostgresDialect.URL;
+          case "mariadb" -> MariaDbDialect.URL;
+          default -> MySqlDialect.URL;
+        };
+    boolean h2 = scheme.equals("h2");
+    String[] parts = start.group(2).split(h2 ? ";" : "\\?", 2);
     String place = parts[0].strip();
-    address =
-        "jdbc:%s:%s"
-            .formatted(
-                vendor.name().toLowerCase(Locale.ROOT),
-                vendor == Vendor.H2 ? h2Place(place) : serverPlace(place));
+    if (h2) {
+      place = H2Dialect.place(typed, place);
+    } else if (!(scheme.equals("postgresql") && place.matches("[\\w-]+"))) {
+      place = serverPlace(place);
+    }
+    address = "jdbc:" + scheme + ":" + place;
     if (parts.length == 2) {
-      for (String option : parts[1].split(vendor == Vendor.H2 ? "(?<!\\\\);" : "&", -1)) {
+      for (String option : parts[1].split(h2 ? "(?<!\\\\);" : "&", -1)) {
         addOption(option);
       }
     }
@@ -58,8 +61,8 @@ final class JdbcUrl {
     return new JdbcUrl(url.strip());
   }
 
-  Vendor vendor() {
-    return vendor;
+  UrlRules rules() {
+    return rules;
   }
 
   /** Returns the URL for the driver, which has no login and no options. */
@@ -71,10 +74,6 @@ final class JdbcUrl {
     return table;
   }
 
-  static boolean isEmbedded(String address) {
-    return EMBEDDED.matcher(address).lookingAt();
-  }
-
   void set(String option, String value) {
     options.put(option, value);
   }
@@ -82,14 +81,14 @@ final class JdbcUrl {
   Properties options() {
     Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     all.putAll(options);
-    vendor.addDefaults(all);
+    rules.addDefaults().accept(all);
     Properties properties = new Properties();
     properties.putAll(all);
     return properties;
   }
 
   IllegalArgumentException invalid(String reason) {
-    return new IllegalArgumentException("Cannot use the store URL " + shown + ": " + reason);
+    return typed.invalid(reason);
   }
 
   @Override
@@ -98,26 +97,7 @@ final class JdbcUrl {
     return StoreUrl.redact(address);
   }
 
-  private String h2Place(String typed) {
-    Matcher mode = H2_MODE.matcher(typed);
-    String place =
-        mode.lookingAt()
-            ? mode.group().toLowerCase(Locale.ROOT) + typed.substring(mode.end())
-            : typed;
-    if (place.matches("(.*/)?mem:|\\.?")) {
-      throw invalid(
-          "without a name, each connection gets a database of its own. Write jdbc:h2:mem:name");
-    }
-    if (place.contains("?")) {
-      throw invalid("H2's options follow a semicolon, as in ;USER=sa");
-    }
-    return place.replaceAll("/+$", "");
-  }
-
   private String serverPlace(String place) {
-    if (vendor == Vendor.POSTGRESQL && place.matches("[\\w-]+")) {
-      return place;
-    }
     Matcher server = SERVER.matcher(place);
     if (!server.matches()) {
       throw invalid("it must go on with //host:port/database");
@@ -127,35 +107,21 @@ final class JdbcUrl {
       if (login[0].contains("/") || server.group(2).matches("(?is).*[;&]\\s*password\\s*=.*")) {
         throw invalid(MISPLACED_OPTIONS);
       }
-      set("user", decode(login[0].strip().replace("+", "%2B")));
+      set("user", typed.decode(login[0].strip()));
       if (login.length == 2) {
-        set("password", decode(login[1].replace("+", "%2B")));
+        set("password", typed.decode(login[1]));
       }
     }
     String hosts = server.group(3).replaceAll("\\s", "");
     // MySQL's and MariaDB's address=(host=...) form is left to their drivers.
     if (!hosts.contains("(") && !hosts.isEmpty()) {
-      for (String host : hosts.split(",", -1)) {
-        checkHost(host);
-      }
+      typed.hosts(hosts, 1);
     }
     String database = server.group(4).replaceAll("^/|[/\\s]+$", "").strip();
     if (database.matches("(?s).*[/;&=].*")) {
       throw invalid(MISPLACED_OPTIONS);
     }
-    return server.group(1).toLowerCase(Locale.ROOT) + hosts + "/" + database;
-  }
-
-  private void checkHost(String text) {
-    Matcher host = HOST.matcher(text);
-    if (!host.matches()) {
-      // The text may be the start of a login whose password has a ? in it.
-      throw invalid("each address must be host, host:port or [IPv6]:port. Escape a password's ?");
-    }
-    int port = host.group("port") == null ? 1 : Integer.parseInt(host.group("port"));
-    if (port < 1 || port > 65_535) {
-      throw invalid("a port must be from 1 to 65535");
-    }
+    return server.group(1).toLowerCase(Locale.ROOT) + hosts + "/" + typed.path(database);
   }
 
   private void addOption(String option) {
@@ -169,7 +135,7 @@ final class JdbcUrl {
       // The name is not shown, since it may be the tail of a password.
       throw invalid("each option must be name=value. Is there a separator in the password?");
     }
-    String value = pair.length == 1 ? "true" : unescape(pair[1].strip());
+    String value = pair.length == 1 ? "true" : rules.unescape().apply(typed, pair[1].strip());
     if (lowerName.equals("repeatguardtable")) {
       table = table.named(value);
     } else if (lowerName.equals("repeatguardschema")) {
@@ -178,24 +144,6 @@ final class JdbcUrl {
       throw invalid("the provider's own options are repeatguardTable and repeatguardSchema");
     } else {
       set(List.of("user", "password", "ssl").contains(lowerName) ? lowerName : name, value);
-    }
-  }
-
-  /** Reads a value as the driver itself would, so that the application's URL works unchanged. */
-  private String unescape(String value) {
-    return switch (vendor) {
-      case H2 -> value.replaceAll("\\\\(.)", "$1");
-      case MARIADB -> value;
-      case POSTGRESQL, MYSQL -> decode(value);
-    };
-  }
-
-  private String decode(String text) {
-    try {
-      return URLDecoder.decode(text, UTF_8);
-    } catch (IllegalArgumentException e) {
-      // The cause would quote the text, which may be a password.
-      throw invalid("a % must start an escape such as %40; write a plain one as %25");
     }
   }
 }

@@ -9,6 +9,12 @@ import org.jdbi.v3.core.Handle;
 
 /** MariaDB, whose upsert can return its rows. */
 final class MariaDbDialect extends InnoDbDialect {
+  static final UrlRules URL =
+      new UrlRules(
+          "org.mariadb.jdbc:mariadb-java-client",
+          (url, value) -> value,
+          options -> addDefaults(options, "serverSslCert", "verify-full"));
+
   private final String ending = onDuplicateKey("VALUES($1)") + " RETURNING " + COLUMNS;
 
   MariaDbDialect(TableName table) {
@@ -16,7 +22,7 @@ final class MariaDbDialect extends InnoDbDialect {
   }
 
   @Override
-  Map<String, Entry> upsert(Handle handle, List<Proposal> rows) throws SQLException {
+  Map<String, Entry> upsert(Handle handle, List<UpsertRow> rows) throws SQLException {
     try (PreparedStatement insert = insert(handle, rows.size(), ending)) {
       bindRows(insert, rows);
       return liveIn(insert.executeQuery());

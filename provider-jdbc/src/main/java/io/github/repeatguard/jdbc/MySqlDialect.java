@@ -14,6 +14,12 @@ import org.jdbi.v3.core.statement.Query;
  * locked. A lone command first tries plain statements, where a count of 1 proves that it applied.
  */
 final class MySqlDialect extends InnoDbDialect {
+  static final UrlRules URL =
+      new UrlRules(
+          "com.mysql:mysql-connector-j",
+          UrlRules::formDecoded,
+          options -> addDefaults(options, "trustCertificateKeyStoreUrl", "VERIFY_IDENTITY"));
+
   private static final String UPDATE =
       "UPDATE {table} SET token = ?, payload = ?, expires_at = {now} + ? WHERE entry_key = ? AND ";
 
@@ -30,8 +36,8 @@ final class MySqlDialect extends InnoDbDialect {
   }
 
   @Override
-  Map<String, Entry> upsert(Handle handle, List<Proposal> rows) throws SQLException {
-    Proposal first = rows.get(0);
+  Map<String, Entry> upsert(Handle handle, List<UpsertRow> rows) throws SQLException {
+    UpsertRow first = rows.get(0);
     if (rows.size() == 1 && appliesAlone(handle, first)) {
       return first.expiry() == 0 ? Map.of() : Map.of(first.key(), first.entry());
     }
@@ -42,14 +48,14 @@ final class MySqlDialect extends InnoDbDialect {
       insert.executeUpdate();
       Query query = handle.createQuery(select + "(" + repeat("?", rows.size()) + ")");
       Map<String, Entry> live =
-          bind(query, rows.stream().map(Proposal::key).toArray())
+          bind(query, rows.stream().map(UpsertRow::key).toArray())
               .scanResultSet(Dialect::liveEntries);
       transaction.commit();
       return live;
     }
   }
 
-  private boolean appliesAlone(Handle handle, Proposal row) {
+  private boolean appliesAlone(Handle handle, UpsertRow row) {
     String token = row.entry().token();
     byte[] value = row.entry().value();
     long ttl = row.command().ttlMillis();

@@ -5,45 +5,40 @@ import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
-import javax.sql.DataSource;
 
 /** A pool for one provider. It connects in the background, and grows only under load. */
-final class OwnPool implements Pool {
+record OwnPool(HikariDataSource dataSource, String store, boolean callerMaySend) implements Pool {
   private static final AtomicInteger COUNT = new AtomicInteger();
 
-  private final String store;
-  private final HikariDataSource hikari;
-
-  OwnPool(JdbcUrl url, int size) {
+  static OwnPool at(JdbcUrl url, int size) {
     HikariConfig config = new HikariConfig();
     config.setDataSource(new DriverSource(url));
+    return new OwnPool(start(config, url.address(), size), url.toString(), true);
+  }
+
+  /** The application's driver may have no time-outs, so callers do not send through this one. */
+  static OwnPool like(HikariConfig application, int size) {
+    HikariConfig config = new HikariConfig();
+    application.copyStateTo(config);
+    config.setAutoCommit(true);
+    config.setReadOnly(false);
+    config.setRegisterMbeans(false);
+    String url = String.valueOf(config.getJdbcUrl());
+    return new OwnPool(start(config, url, size), "The application's database", false);
+  }
+
+  private static HikariDataSource start(HikariConfig config, String url, int size) {
     config.setPoolName("repeatguard-jdbc-" + COUNT.incrementAndGet());
     config.setMaximumPoolSize(size);
     config.setMinimumIdle(1);
     config.setInitializationFailTimeout(-1);
     config.setConnectionTimeout(Deadline.FOR_CONNECTION.toMillis());
     config.setValidationTimeout(Duration.ofSeconds(1).toMillis());
-    if (JdbcUrl.isEmbedded(url.address())) {
+    if (H2Dialect.isEmbedded(url)) {
       // An embedded database closes with its last connection, and one in memory is then gone.
       config.setMaxLifetime(0);
     }
-    this.store = url.toString();
-    this.hikari = new HikariDataSource(config);
-  }
-
-  @Override
-  public DataSource dataSource() {
-    return hikari;
-  }
-
-  @Override
-  public String store() {
-    return store;
-  }
-
-  @Override
-  public boolean isOwn() {
-    return true;
+    return new HikariDataSource(config);
   }
 
   @Override
@@ -53,11 +48,11 @@ final class OwnPool implements Pool {
 
   @Override
   public void discard(Connection connection) {
-    hikari.evictConnection(connection);
+    dataSource.evictConnection(connection);
   }
 
   @Override
   public void close() {
-    hikari.close();
+    dataSource.close();
   }
 }

@@ -12,7 +12,7 @@ interface Pool {
   String store();
 
   /** Returns whether the pool is known to time out and to be apart from callers' transactions. */
-  boolean isOwn();
+  boolean callerMaySend();
 
   String whyNoConnection();
 

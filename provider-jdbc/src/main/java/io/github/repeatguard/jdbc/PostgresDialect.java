@@ -14,6 +14,17 @@ import org.jdbi.v3.core.Handle;
  * an {@code UPDATE} keeps scanning a table that was empty when it was made.
  */
 final class PostgresDialect extends Dialect {
+  static final UrlRules URL =
+      new UrlRules(
+          "org.postgresql:postgresql",
+          UrlRules::formDecoded,
+          options -> {
+            options.putIfAbsent("connectTimeout", "" + Deadline.FOR_CONNECTION.toSeconds());
+            options.putIfAbsent("socketTimeout", "" + Deadline.FOR_READ.toSeconds());
+            options.putIfAbsent("ApplicationName", "RepeatGuard");
+            UrlRules.verifyIfGiven(options, "sslrootcert", "sslmode", "verify-full");
+          });
+
   // The sub-selects hide the arrays' length, so the server keeps one plan for every batch. The
   // lock time-out lasts for this statement, and ends it before its client gives up.
   private final String upsert =
@@ -34,6 +45,16 @@ final class PostgresDialect extends Dialect {
 
   PostgresDialect(TableName table) {
     super(table, "CAST(date_part('epoch', statement_timestamp()) * 1000 AS bigint)");
+  }
+
+  @Override
+  FailureKind kindOf(SQLException failure) {
+    return switch (String.valueOf(failure.getSQLState())) {
+      case "40P01" -> FailureKind.CONFLICT;
+      // Shut down or killed; crashed; idle for too long.
+      case "57P01", "57P02", "57P05" -> FailureKind.CONNECTION;
+      default -> FailureKind.standard(failure);
+    };
   }
 
   @Override
@@ -58,7 +79,7 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
-  Map<String, Entry> upsert(Handle handle, List<Proposal> rows) {
+  Map<String, Entry> upsert(Handle handle, List<UpsertRow> rows) {
     return bindArrays(handle.createQuery(upsert), rows).scanResultSet(Dialect::liveEntries);
   }
 

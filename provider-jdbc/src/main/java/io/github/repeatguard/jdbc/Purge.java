@@ -2,6 +2,7 @@ package io.github.repeatguard.jdbc;
 
 import java.util.Collection;
 import java.util.Collections;
+import java.util.List;
 
 /**
  * Deletes expired rows in short steps, each with a commit of its own, until none is left. It does
@@ -13,10 +14,14 @@ record Purge(Database database) implements Runnable {
 
   @Override
   public void run() {
-    Collection<Long> expiries = database.purge(EARLIEST);
+    Collection<Long> expiries = step(EARLIEST);
     while (expiries.size() >= Dialect.PURGE_STEP && !Thread.currentThread().isInterrupted()) {
       // Deleted rows linger in the index, so each step goes on from the last, not past them all.
-      expiries = database.purge(Collections.max(expiries));
+      expiries = step(Collections.max(expiries));
     }
+  }
+
+  Collection<Long> step(long from) {
+    return database.run((dialect, handle) -> dialect.purge(handle, from), List.of());
   }
 }

@@ -60,4 +60,13 @@ final class Redaction {
         URL.matcher(text).replaceAll(url -> Matcher.quoteReplacement(StoreUrl.redact(url.group())));
     return PASSWORD.matcher(urls).replaceAll("$1***");
   }
+
+  /** Adds the deepest cause, since a pool's or driver's own message seldom names the trouble. */
+  static String describe(SQLException failure) {
+    Throwable root = failure;
+    for (Throwable cause = root.getCause(); cause != null; cause = cause.getCause()) {
+      root = cause;
+    }
+    return failure.getMessage() + (failure.getCause() == null ? "" : " (" + root + ")");
+  }
 }

@@ -15,7 +15,7 @@ final class Table {
     T run(Dialect dialect, Handle handle) throws SQLException;
   }
 
-  private final Dialect dialect;
+  final Dialect dialect;
   private volatile boolean checked;
 
   Table(Dialect dialect) {
@@ -30,7 +30,7 @@ final class Table {
         return work.run(dialect, handle);
       } catch (SQLException | JdbiException e) {
         SQLException failure = Redaction.of(e);
-        if (Fault.of(failure) != Fault.TABLE) {
+        if (dialect.kindOf(failure) != FailureKind.TABLE) {
           throw failure;
         }
         checked = false;

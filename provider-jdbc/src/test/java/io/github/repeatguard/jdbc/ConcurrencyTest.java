@@ -110,7 +110,7 @@ class ConcurrencyTest {
               int key = random.nextInt(keys);
               String token = thread + "x" + i;
               if (thread == 0) {
-                purger.purge(Purge.EARLIEST);
+                new Purge(purger).step(Purge.EARLIEST);
               } else if (client.acquire("key" + key, entry(token), LONG).token().equals(token)) {
                 assertThat(holders.incrementAndGet(key)).isOne();
                 assertThat(client.replace("key" + key, token, entry(token + "z"), LONG)).isTrue();

@@ -26,7 +26,7 @@ class PurgeTest {
       provider.acquire("live", entry("a"), LONG);
     }
 
-    assertThat(database.purge(Purge.EARLIEST)).hasSize(Dialect.PURGE_STEP);
+    assertThat(new Purge(database).step(Purge.EARLIEST)).hasSize(Dialect.PURGE_STEP);
     assertThat(table.count("token = 'old'")).isEqualTo(4096 - Dialect.PURGE_STEP);
     new Purge(database).run();
     assertThat(table.count("token = 'old'")).isZero();
@@ -55,7 +55,7 @@ class PurgeTest {
   private TestTable withExpiredRows(Store store, int doublings) {
     TestTable table = TestTable.on(store);
     database = TestTable.database(table.url());
-    assertThat(database.purge(Purge.EARLIEST)).isEmpty();
+    assertThat(new Purge(database).step(Purge.EARLIEST)).isEmpty();
     String insert = "INSERT INTO {table} (" + Dialect.COLUMNS + ") ";
     StringBuilder script = new StringBuilder(insert + "VALUES ('k', 'old', '', 1);\n");
     for (int i = 0; i < doublings; i++) {

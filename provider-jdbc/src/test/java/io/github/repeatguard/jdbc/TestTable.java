@@ -82,7 +82,7 @@ record TestTable(Store store, String name) {
   /** Returns a client that purges only when it is told to. */
   static Database database(String text) {
     JdbcUrl url = JdbcUrl.parse(text);
-    return new Database(new OwnPool(url, 1), url.table(), 1);
+    return new Database(OwnPool.at(url, 1), url.table(), 1);
   }
 
   HikariDataSource pool(int size) {

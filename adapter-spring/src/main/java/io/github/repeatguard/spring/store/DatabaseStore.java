@@ -5,7 +5,6 @@ import io.github.repeatguard.jdbc.JdbcLockProvider;
 import io.github.repeatguard.spring.RepeatGuardProperties;
 import java.lang.System.Logger.Level;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,9 +22,6 @@ final class DatabaseStore {
 
   private static final Pattern WRAPPED_DRIVER =
       Pattern.compile("jdbc:[\\w-]+:(h2|postgresql|mysql|mariadb):");
-
-  /** Well within the 10 s in which a silent store must be reported. */
-  private static final Duration CONNECTION_TIMEOUT = Duration.ofSeconds(3);
 
   private final RepeatGuardProperties.Jdbc settings;
   private final Environment environment;
@@ -46,7 +42,7 @@ final class DatabaseStore {
       checkShared(url, typedUrl);
       return needsOnlyLogin(hikari, url)
           ? openAt(url, hikari.getUsername(), hikari.getPassword())
-          : openLike(hikari);
+          : open(JdbcLockProvider.builderLike(hikari));
     } else if (typedUrl.isBlank()) {
       throw new IllegalStateException(
           "RepeatGuard cannot open a pool of its own on the database behind the application's "
@@ -72,43 +68,17 @@ final class DatabaseStore {
 
   /** The provider's own pool is the faster one for a lone caller. */
   private ChosenStore openAt(String url, @Nullable String user, @Nullable String password) {
-    return ChosenStore.owning(
-        configure(JdbcLockProvider.builder(url).user(user).password(password)).build());
+    return open(JdbcLockProvider.builder(url).user(user).password(password));
   }
 
-  /** A copy keeps all that it takes to connect: driver properties, TLS, schema and login. */
-  private ChosenStore openLike(HikariDataSource application) {
-    HikariDataSource pool = new HikariDataSource();
-    JdbcLockProvider.Builder builder = configure(JdbcLockProvider.builder(pool));
-    application.copyStateTo(pool);
-    pool.setPoolName("repeatguard");
-    // The purge takes one more.
-    pool.setMaximumPoolSize(settings.maxConnections() + 1);
-    pool.setMinimumIdle(1);
-    pool.setInitializationFailTimeout(-1);
-    pool.setConnectionTimeout(CONNECTION_TIMEOUT.toMillis());
-    pool.setValidationTimeout(CONNECTION_TIMEOUT.dividedBy(3).toMillis());
-    pool.setAutoCommit(true);
-    pool.setReadOnly(false);
-    pool.setRegisterMbeans(false);
-    JdbcLockProvider provider = builder.build();
-    return new ChosenStore(
-        provider,
-        () -> {
-          try (pool) {
-            provider.close();
-          }
-        });
-  }
-
-  private JdbcLockProvider.Builder configure(JdbcLockProvider.Builder builder) {
+  private ChosenStore open(JdbcLockProvider.Builder builder) {
     if (!settings.table().isBlank()) {
       builder.table(settings.table().strip());
     }
     if (!settings.schema().isBlank()) {
       builder.schema(settings.schema().strip());
     }
-    return builder.maxConnections(settings.maxConnections());
+    return ChosenStore.owning(builder.maxConnections(settings.maxConnections()).build());
   }
 
   private void checkShared(String url, String typedUrl) {

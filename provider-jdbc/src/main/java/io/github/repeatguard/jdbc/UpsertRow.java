@@ -15,16 +15,17 @@ import org.jspecify.annotations.Nullable;
  * @param expected the token that the live entry must have; null if there must be no live entry
  * @param expiry the TTL of an acquire, minus the TTL of a replace, and otherwise zero
  */
-record Proposal(Command command, @Nullable String expected, Entry entry, long expiry) {
+record UpsertRow(Command command, @Nullable String expected, Entry entry, long expiry) {
   /** No real token has a hyphen. */
   private static final Entry NOBODY = new Entry("-", new byte[0]);
 
-  static Proposal of(Command command) {
+  static UpsertRow of(Command command) {
     return switch (command.kind()) {
-      case ACQUIRE -> new Proposal(command, null, command.entry(), command.ttlMillis());
-      case REPLACE -> new Proposal(command, command.token(), command.entry(), -command.ttlMillis());
-      case RELEASE -> new Proposal(command, command.token(), NOBODY, 0);
-      case READ -> new Proposal(command, NOBODY.token(), NOBODY, 0);
+      case ACQUIRE -> new UpsertRow(command, null, command.entry(), command.ttlMillis());
+      case REPLACE ->
+          new UpsertRow(command, command.token(), command.entry(), -command.ttlMillis());
+      case RELEASE -> new UpsertRow(command, command.token(), NOBODY, 0);
+      case READ -> new UpsertRow(command, NOBODY.token(), NOBODY, 0);
     };
   }
 

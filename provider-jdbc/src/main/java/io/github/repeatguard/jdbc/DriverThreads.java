@@ -13,17 +13,17 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /** Runs work on threads that nobody interrupts, and that whoever waits for it can abandon. */
-final class Shelter {
+final class DriverThreads {
   private static final AtomicInteger COUNT = new AtomicInteger();
 
   private final ThreadPoolExecutor threads;
   private final Supplier<String> whyStalled;
 
-  Shelter(int size, Supplier<String> whyStalled) {
+  DriverThreads(int size, Supplier<String> whyStalled) {
     this.whyStalled = whyStalled;
     this.threads =
         new ThreadPoolExecutor(
-            size, size, 30, SECONDS, new LinkedBlockingQueue<>(), Shelter::daemon);
+            size, size, 30, SECONDS, new LinkedBlockingQueue<>(), DriverThreads::daemon);
     threads.allowCoreThreadTimeOut(true);
   }
 

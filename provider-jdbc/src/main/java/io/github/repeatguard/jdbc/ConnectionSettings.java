@@ -7,7 +7,7 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 
 /** Changes a connection's settings for one piece of work, and puts them back on close. */
-final class Settings implements AutoCloseable {
+final class ConnectionSettings implements AutoCloseable {
   private static final int UNCHANGED = -1;
 
   private final Connection connection;
@@ -15,7 +15,7 @@ final class Settings implements AutoCloseable {
   private int timeout = UNCHANGED;
   private int isolation = UNCHANGED;
 
-  Settings(Connection connection) {
+  ConnectionSettings(Connection connection) {
     this.connection = connection;
   }
 
