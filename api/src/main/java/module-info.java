@@ -19,6 +19,7 @@ module io.github.repeatguard {
       io.github.repeatguard.jdbc,
       io.github.repeatguard.tck;
   exports io.github.repeatguard.internal.thread to
+      io.github.repeatguard.jdbc,
       io.github.repeatguard.hazelcast,
       io.github.repeatguard.internal.redis;
 

@@ -1,7 +1,5 @@
 package io.github.repeatguard.jdbc;
 
-import static java.sql.Connection.TRANSACTION_READ_COMMITTED;
-
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -13,7 +11,6 @@ final class ConnectionSettings implements AutoCloseable {
   private final Connection connection;
   private boolean wasManualCommit;
   private int timeout = UNCHANGED;
-  private int isolation = UNCHANGED;
 
   ConnectionSettings(Connection connection) {
     this.connection = connection;
@@ -23,8 +20,7 @@ final class ConnectionSettings implements AutoCloseable {
   void timeOutAfter(long millis) throws SQLException {
     try {
       int before = connection.getNetworkTimeout();
-      // Zero would mean no limit.
-      connection.setNetworkTimeout(Runnable::run, (int) Math.max(1, millis));
+      connection.setNetworkTimeout(Runnable::run, (int) millis);
       timeout = before;
     } catch (SQLFeatureNotSupportedException e) {
       // Callers still have their own deadline.
@@ -39,19 +35,8 @@ final class ConnectionSettings implements AutoCloseable {
     }
   }
 
-  void readCommitted() throws SQLException {
-    int before = connection.getTransactionIsolation();
-    if (before != TRANSACTION_READ_COMMITTED) {
-      connection.setTransactionIsolation(TRANSACTION_READ_COMMITTED);
-      isolation = before;
-    }
-  }
-
   @Override
   public void close() throws SQLException {
-    if (isolation != UNCHANGED) {
-      connection.setTransactionIsolation(isolation);
-    }
     if (wasManualCommit) {
       connection.setAutoCommit(false);
     }

@@ -1,13 +1,17 @@
 package io.github.repeatguard.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.repeatguard.jdbc.Table.Work;
 import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.StoreException;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -34,9 +38,11 @@ final class Database {
   private record Server(Table table, boolean embedded) {}
 
   private final Pool pool;
-  private final TableName name;
+  private final TableOptions options;
   private final Jdbi jdbi;
   private final DriverThreads threads;
+  private final Semaphore connections;
+  private final ReadOnlyBackOff readOnly = new ReadOnlyBackOff();
   private final AtomicInteger waitingForConnection = new AtomicInteger();
 
   /** Null until the first connection. Threads that race to set it find the same. */
@@ -44,25 +50,59 @@ final class Database {
 
   private volatile boolean closed;
 
-  Database(Pool pool, TableName name, int connections) {
+  Database(Pool pool, TableOptions options, int connections) {
     this.pool = pool;
-    this.name = name;
+    this.options = options;
+    this.connections = new Semaphore(connections + 1, true);
     this.jdbi = Jdbi.create(pool.dataSource()).setTemplateEngine(TemplateEngine.NOP);
-    this.threads = new DriverThreads(connections + 1, this::whyStalled);
+    this.threads = new DriverThreads(connections + 2, this::whyStalled);
   }
 
-  /** Runs work for some commands, or for none, and stops trying once all have been failed. */
+  /** Runs work for some commands, and stops trying once all have been failed. */
   <T> T run(Work<T> work, List<Command> commands) {
-    Job<T> job =
-        new Job<>(
-            work, () -> !commands.isEmpty() && commands.stream().allMatch(Command::isAnswered));
-    Server known = server;
     boolean mayBlock =
         commands.size() == 1
             && UpsertRow.of(commands.get(0)).entry().value().length > SAFE_WRITE_BYTES;
-    return known == null || known.embedded() || mayBlock
-        ? threads.run(job.deadline, job::run)
-        : job.run();
+    return run(
+        new Job<>(work, () -> commands.stream().allMatch(Command::isAnswered), true),
+        mayBlock,
+        Deadline.TOTAL_MILLIS);
+  }
+
+  <T> T runIfTableExists(Work<T> work) {
+    return run(new Job<>(work, () -> false, false), false, Deadline.TOTAL_MILLIS);
+  }
+
+  /** Runs work for a thread that may be in a transaction, which a borrowed pool could join. */
+  <T> T runForCaller(Work<T> work, long millis) {
+    Deadline deadline = new Deadline();
+    boolean handOver = !pool.callerMaySend();
+    return run(
+        new Job<>(work, () -> handOver && deadline.elapsedMillis() > millis, true),
+        handOver,
+        millis);
+  }
+
+  Map<String, Row> readForCaller(List<String> keys) {
+    return runForCaller(
+        (dialect, handle) -> dialect.readWithUncommitted(handle.getConnection(), keys, false),
+        Deadline.TOTAL_MILLIS);
+  }
+
+  /** Only for after some work has succeeded. */
+  Dialect dialect() {
+    return requireNonNull(server).table().dialect;
+  }
+
+  void start(Runnable task) {
+    threads.start(task);
+  }
+
+  void checkTableAgain() {
+    Server known = server;
+    if (known != null) {
+      known.table().checkAgain();
+    }
   }
 
   FailureKind kindOf(@Nullable Throwable cause) {
@@ -85,12 +125,19 @@ final class Database {
     pool.close();
   }
 
+  private <T> T run(Job<T> job, boolean handOver, long millis) {
+    Server known = server;
+    return handOver || known == null || known.embedded()
+        ? threads.run(millis, job::run)
+        : job.run();
+  }
+
   private Table table(Connection connection) throws SQLException {
     Server known = server;
     if (known == null) {
-      DatabaseMetaData about = connection.getMetaData();
-      boolean embedded = H2Dialect.isEmbedded(String.valueOf(about.getURL()));
-      known = new Server(new Table(Dialect.of(about, name)), embedded);
+      boolean embedded = H2Dialect.isEmbedded(String.valueOf(connection.getMetaData().getURL()));
+      Dialect dialect = Dialect.of(connection, options.name(), pool.callerMaySend());
+      known = new Server(new Table(dialect, options), embedded);
       server = known;
     }
     return known.table();
@@ -98,39 +145,65 @@ final class Database {
 
   /** One piece of work and its tries. One thread runs it. */
   private final class Job<T> {
-    final Deadline deadline = new Deadline();
+    private final Deadline deadline = new Deadline();
     private final Work<T> work;
     private final BooleanSupplier abandoned;
+    private final boolean mayCreate;
     private boolean conflicted;
     private boolean interrupted;
 
-    Job(Work<T> work, BooleanSupplier abandoned) {
+    Job(Work<T> work, BooleanSupplier abandoned, boolean mayCreate) {
+      this.mayCreate = mayCreate;
       this.work = work;
       this.abandoned = abandoned;
     }
 
     T run() {
+      readOnly.failIfRecent();
+      awaitTurn();
       try {
         for (int tries = 1; ; tries++) {
           try {
-            return tryOnce(tries > 1);
+            T result = tryOnce(tries > 1);
+            readOnly.clear();
+            return result;
           } catch (SQLException e) {
             FailureKind kind = kindOf(e);
-            if (!((kind == FailureKind.CONFLICT || kind == FailureKind.CONNECTION) && mayRetry())) {
+            if (kind == FailureKind.READ_ONLY) {
+              pool.discardAll();
+              readOnly.pauseOrFail(tries, mayRetry(), e);
+              continue;
+            } else if (!((kind == FailureKind.CONFLICT || kind == FailureKind.CONNECTION)
+                && mayRetry())) {
               throw new StoreException(Redaction.describe(e), e);
             }
             conflicted |= kind == FailureKind.CONFLICT;
             if (tries > 1) {
-              long limit = 100_000L << Math.min(tries, 10);
+              // Each try after a lost connection may be a login, so those pauses grow longer.
+              long limit = 100_000L << Math.min(tries, kind == FailureKind.CONFLICT ? 10 : 13);
               LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(limit));
             }
           }
         }
       } finally {
+        connections.release();
         if (interrupted) {
           Thread.currentThread().interrupt();
         }
       }
+    }
+
+    /** Keeps the provider within its limit on a borrowed pool too. */
+    private void awaitTurn() {
+      try {
+        if (connections.tryAcquire()
+            || connections.tryAcquire(Deadline.FOR_CONNECTION.toMillis(), TimeUnit.MILLISECONDS)) {
+          return;
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+      throw new StoreException("all its connections are busy. " + whyStalled());
     }
 
     private boolean mayRetry() {
@@ -152,14 +225,12 @@ final class Database {
           }
           settings.timeOutAfter(deadline.millisForAnswer());
           settings.autoCommit();
-          if (conflicted) {
-            // Asking costs a round trip, and a stricter level is harmless until there is a race.
-            settings.readCommitted();
-          }
-          return table(connection).run(work, handle);
+          Table table = table(connection);
+          return table.run(conflicted ? this::atReadCommitted : work, handle, mayCreate);
         } catch (SQLException | JdbiException e) {
           SQLException failure = Redaction.of(e);
-          if (kindOf(failure) == FailureKind.CONNECTION) {
+          FailureKind kind = kindOf(failure);
+          if (kind == FailureKind.CONNECTION || kind == FailureKind.READ_ONLY) {
             discard(connection, failure);
           }
           throw failure;
@@ -167,6 +238,14 @@ final class Database {
       } catch (JdbiException e) {
         throw Redaction.of(e);
       }
+    }
+
+    /** This costs round trips, and a stricter level is harmless until there is a race. */
+    private T atReadCommitted(Dialect dialect, Handle handle) throws SQLException {
+      return dialect.at(
+          handle.getConnection(),
+          Connection.TRANSACTION_READ_COMMITTED,
+          () -> work.run(dialect, handle));
     }
 
     private void discard(Connection connection, SQLException failure) {

@@ -1,29 +1,33 @@
 package io.github.repeatguard.jdbc;
 
-import io.github.repeatguard.spi.Entry;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.github.repeatguard.spi.StoreException;
-import java.sql.DatabaseMetaData;
-import java.sql.ResultSet;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.result.ResultBearing;
 import org.jdbi.v3.core.statement.SqlStatement;
-import org.jdbi.v3.core.statement.StatementContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One database: its errors, and its SQL for one table. A subclass also has its {@link UrlRules}.
  *
- * <p>Every command is a {@link UpsertRow} to one upsert, which locks the key's row and then
- * decides. A release, and any command that meets an expired row, marks the row as free: it sets the
- * expiry to minus the time. So a slow renewal that read the clock in time cannot revive an entry
- * that another call has seen as expired, and after the upsert a row is live just if its expiry is
- * positive.
+ * <p>On the provider's own connections, every write is an {@link UpsertRow} to one upsert, which
+ * locks the key's row and then decides. A release, and any command that meets an expired row, marks
+ * the row as free: it sets the expiry to minus the time. So a slow renewal that read the clock in
+ * time cannot revive an entry that another call has seen as expired, and after the upsert a row is
+ * live just if its expiry is positive.
+ *
+ * <p>No write waits long for a locked row. It fails as {@link FailureKind#LOCKED} and changes
+ * nothing, and a caller's transaction goes on unharmed.
  *
  * <p>In templates, {@code {table}} is the table, {@code {now}} the statement's start in epoch
  * milliseconds, {@code e} the existing row and {@code p} the proposed one.
@@ -38,37 +42,64 @@ abstract class Dialect {
       "(p.expected IS NULL AND e.expires_at < {now}"
           + " OR p.expected = e.token AND e.expires_at >= {now})";
 
-  private final TableName table;
+  /** Runs {@link #readWithUncommitted} on a connection of the provider's own. */
+  interface Outside {
+    /** Returns null if no connection was to be had quickly. */
+    @Nullable Map<String, Row> read(List<String> keys);
+  }
+
+  final TableName table;
+  private final String script;
   private final String now;
 
-  Dialect(TableName table, String now) {
+  Dialect(TableName table, String script, String now) {
     this.table = table;
+    this.script = script;
     this.now = now;
   }
 
-  static Dialect of(DatabaseMetaData database, TableName table) throws SQLException {
-    String product = database.getDatabaseProductName();
-    if (product.equals("H2") && database.getDatabaseMajorVersion() < 2) {
-      throw new StoreException("H2 1.x locks rows differently in a merge. Use H2 2.x.");
-    }
-    return switch (product) {
-      case "H2" -> new H2Dialect(table);
-      case "PostgreSQL" -> new PostgresDialect(table);
-      // Either driver can talk to either server.
-      case "MySQL", "MariaDB" ->
-          database.getDatabaseProductVersion().contains("MariaDB")
-              ? new MariaDbDialect(table)
-              : new MySqlDialect(table);
-      default ->
-          throw new StoreException(
-              product + " is not supported. Use H2, PostgreSQL, MySQL or MariaDB.");
+  /** {@code fromUrl} says whether connections were opened with the {@link UrlRules}' defaults. */
+  static Dialect of(Connection connection, TableName table, boolean fromUrl) throws SQLException {
+    String family = familyOf(connection);
+    return switch (family) {
+      case "H2" -> H2Dialect.of(connection, table, fromUrl);
+      case "PostgreSQL" -> PostgresDialect.of(connection, table);
+      case "MySQL" -> InnoDbDialect.of(connection, table);
+      default -> throw unsupported(family);
     };
+  }
+
+  /** MariaDB counts as MySQL, since either driver can talk to either server. */
+  static String familyOf(Connection connection) throws SQLException {
+    return connection.getMetaData().getDatabaseProductName().replace("MariaDB", "MySQL");
+  }
+
+  static StoreException unsupported(String product) {
+    return new StoreException(
+        product
+            + " is not supported, since RepeatGuard has not been tested on it. Use PostgreSQL 11,"
+            + " MariaDB 10.5, MySQL 8.0.19 or H2 2, or a later version.");
   }
 
   abstract FailureKind kindOf(SQLException failure);
 
+  // The table.
+
   /** Returns the statements that create the table, each ending in a semicolon. */
-  abstract String ddl();
+  final String ddl() {
+    try (InputStream file = requireNonNull(Dialect.class.getResourceAsStream(script), script)) {
+      return sql(
+          new String(file.readAllBytes(), UTF_8)
+              .replace(TableName.DEFAULT.index(), "{index}")
+              .replace(TableName.DEFAULT.table(), "{table}"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void create(Connection connection) throws SQLException {
+    execute(connection, ddl());
+  }
 
   /**
    * Returns whether the upsert can rely on the primary key. Without it, two acquires could both
@@ -76,26 +107,76 @@ abstract class Dialect {
    */
   abstract boolean hasPrimaryKey(Handle handle) throws SQLException;
 
-  /** Applies the rows in their order and commits. Returns the live entries of their keys. */
-  abstract Map<String, Entry> upsert(Handle handle, List<UpsertRow> rows) throws SQLException;
+  /** Throws if the database would lose entries when its process dies, and that cannot be cured. */
+  void requireDurable(Connection connection) throws SQLException {}
 
-  /** Deletes the first expired rows from an expiry on, and returns the expiries that it found. */
-  Collection<Long> purge(Handle handle, long from) throws SQLException {
-    Map<String, Long> expired =
-        handle
-            .createQuery(sql("SELECT entry_key, expires_at " + firstExpired("?")))
-            .bind(0, from)
-            .map((row, context) -> Map.entry(row.getString(1), row.getLong(2)))
-            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-    if (!expired.isEmpty()) {
-      // The sum rules out the expiry index, so rows are locked in key order, as batches lock them.
-      String delete =
-          "DELETE FROM {table} WHERE entry_key IN (%s) AND expires_at + 0 < {now}"
-              .formatted(repeat("?", expired.size()));
-      bind(handle.createUpdate(sql(delete)), expired.keySet().toArray()).execute();
-    }
-    return expired.values();
+  /** Returns the quoted name of the schema in which this connection finds the table. */
+  abstract String schema(Handle handle) throws SQLException;
+
+  /** Returns a text that is equal for two connections just if they lead to one database. */
+  abstract String identity(Connection connection) throws SQLException;
+
+  // On the provider's own connections, in auto-commit.
+
+  /** Runs a statement that the server ends by itself before this client gives up on it. */
+  abstract void execute(Connection connection, String sql) throws SQLException;
+
+  /** Runs one statement at an isolation level, and leaves the session at its own. */
+  abstract <T> T at(Connection connection, int isolation, Sql.Call<T> statement)
+      throws SQLException;
+
+  /**
+   * Applies the rows in their order and commits. Returns the rows of their keys.
+   *
+   * @param again whether an earlier try met a lock
+   */
+  abstract Map<String, Row> upsert(Handle handle, List<UpsertRow> rows, boolean again)
+      throws SQLException;
+
+  /** Returns the committed rows of the keys, and takes no lock. */
+  abstract Map<String, Row> read(Connection connection, List<String> keys) throws SQLException;
+
+  /**
+   * Like {@link #read}, and also tells which keys an open transaction has written.
+   *
+   * @param forAcquires whether a row that is being deleted may be left out, as an insert will tell
+   */
+  abstract Map<String, Row> readWithUncommitted(
+      Connection connection, List<String> keys, boolean forAcquires) throws SQLException;
+
+  /** Deletes the first expired rows from an expiry on, but none that is locked. */
+  abstract Purge.Step purge(Handle handle, long from) throws SQLException;
+
+  // In a caller's transaction. No statement there changes a live entry of somebody else.
+
+  /** Throws {@link IllegalArgumentException} if the server cannot keep a transaction unharmed. */
+  void requireJoinable(Connection db) throws SQLException {}
+
+  /** Returns how many new keys in a row turn {@link ReadFirst} off. */
+  long newKeysToReadFirst() {
+    return 0;
   }
+
+  /**
+   * Inserts those of the acquires whose keys have no row. Returns the rows that it came to know,
+   * with at least the ones that it wrote.
+   *
+   * @param again whether an earlier try left these keys undecided
+   */
+  abstract Map<String, Row> insert(Connection db, List<UpsertRow> rows, boolean again)
+      throws SQLException;
+
+  /** Like {@link #insert}, for keys whose rows were seen to be free or expired. */
+  abstract Map<String, Row> takeOver(Connection db, List<UpsertRow> rows) throws SQLException;
+
+  /** Applies replaces and releases of the transaction's entries. Returns the rows of their keys. */
+  abstract Map<String, Row> overwrite(Connection db, List<UpsertRow> rows) throws SQLException;
+
+  /** Returns the transaction's own rows, and for other keys the latest that can be learnt. */
+  abstract Map<String, Row> latest(Connection db, List<String> keys, Outside outside)
+      throws SQLException;
+
+  // What the dialects share.
 
   final String sql(String template) {
     return template
@@ -104,20 +185,11 @@ abstract class Dialect {
         .replace("{now}", now);
   }
 
-  final String firstExpired(String from) {
-    return "FROM {table} WHERE expires_at >= %s AND expires_at < {now} ORDER BY expires_at %s"
-        .formatted(from, firstRows(PURGE_STEP));
-  }
-
-  String firstRows(int count) {
-    return "LIMIT " + count;
-  }
-
   /**
    * Returns what happens to an existing row.
    *
-   * @param applies the condition under which the proposal takes its place
-   * @param acquiredUntil the expiry of a proposal that is an acquire
+   * @param applies the condition under which the proposed row takes its place
+   * @param acquiredUntil the expiry of a proposed row that is an acquire
    */
   static String assignments(String applies, String acquiredUntil) {
     return """
@@ -134,41 +206,21 @@ abstract class Dialect {
         .formatted(applies, acquiredUntil);
   }
 
-  static Map<String, Entry> liveEntries(Supplier<ResultSet> result, StatementContext context)
-      throws SQLException {
-    try (context) {
-      return liveIn(result.get());
-    }
+  /** Returns the rows as they stand once all have been written. */
+  static Map<String, Row> written(List<UpsertRow> rows) {
+    Map<String, Row> written = new HashMap<>();
+    rows.forEach(
+        row -> written.put(row.key(), row.ttl() > 0 ? Row.written(row.entry()) : Row.ABSENT));
+    return written;
   }
 
-  /** Reads rows of {@link #COLUMNS} that an upsert has just left. */
-  static Map<String, Entry> liveIn(ResultSet row) throws SQLException {
-    Map<String, Entry> live = new HashMap<>();
-    while (row.next()) {
-      if (row.getLong(4) > 0) {
-        live.put(row.getString(1), new Entry(row.getString(2), row.getBytes(3)));
-      }
-    }
-    return live;
-  }
-
-  /** Binds five arrays: the {@link #COLUMNS}, and the expected tokens. */
-  static <S extends SqlStatement<S>> S bindArrays(S statement, List<UpsertRow> rows) {
-    int count = rows.size();
-    String[] keys = new String[count];
-    String[] tokens = new String[count];
-    byte[][] payloads = new byte[count][];
-    Long[] expiries = new Long[count];
-    String[] expected = new String[count];
-    for (int i = 0; i < count; i++) {
-      UpsertRow row = rows.get(i);
-      keys[i] = row.key();
-      tokens[i] = row.entry().token();
-      payloads[i] = row.entry().value();
-      expiries[i] = row.expiry();
-      expected[i] = row.expected();
-    }
-    return bind(statement, keys, tokens, payloads, expiries, expected);
+  static Map<String, Row> rowsOf(ResultBearing statement) {
+    return statement.scanResultSet(
+        (result, context) -> {
+          try (context) {
+            return Row.from(result.get());
+          }
+        });
   }
 
   /** Binds values that the driver knows, which spares Jdbi its search for an argument factory. */
@@ -178,9 +230,5 @@ abstract class Dialect {
       statement.bind(i, (position, prepared, context) -> prepared.setObject(position, value));
     }
     return statement;
-  }
-
-  static String repeat(String item, int count) {
-    return String.join(",", Collections.nCopies(count, item));
   }
 }

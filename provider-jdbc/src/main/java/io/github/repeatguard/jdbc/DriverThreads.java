@@ -3,39 +3,34 @@ package io.github.repeatguard.jdbc;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.github.repeatguard.internal.thread.Daemons;
 import io.github.repeatguard.spi.StoreException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /** Runs work on threads that nobody interrupts, and that whoever waits for it can abandon. */
 final class DriverThreads {
-  private static final AtomicInteger COUNT = new AtomicInteger();
-
   private final ThreadPoolExecutor threads;
   private final Supplier<String> whyStalled;
 
   DriverThreads(int size, Supplier<String> whyStalled) {
     this.whyStalled = whyStalled;
-    this.threads =
-        new ThreadPoolExecutor(
-            size, size, 30, SECONDS, new LinkedBlockingQueue<>(), DriverThreads::daemon);
-    threads.allowCoreThreadTimeOut(true);
+    this.threads = Daemons.pool(size, Daemons.named("sql"));
   }
 
-  /** Waits through interrupts, whose flag stays set, until the deadline. */
-  <T> T run(Deadline deadline, Supplier<T> work) {
+  /** Waits through interrupts, whose flag stays set, for at most {@code millis}. */
+  <T> T run(long millis, Supplier<T> work) {
+    Deadline deadline = new Deadline();
     FutureTask<T> task = new FutureTask<>(work::get);
     threads.execute(task);
     boolean interrupted = false;
     try {
       while (true) {
         try {
-          return task.get(deadline.millisLeft(), MILLISECONDS);
+          return task.get(millis - deadline.elapsedMillis(), MILLISECONDS);
         } catch (InterruptedException e) {
           interrupted = true;
         }
@@ -54,6 +49,10 @@ final class DriverThreads {
     }
   }
 
+  void start(Runnable work) {
+    threads.execute(work);
+  }
+
   /** Gives running work a moment to end before its pool is closed. */
   void close() {
     threads.shutdown();
@@ -62,11 +61,5 @@ final class DriverThreads {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-  }
-
-  private static Thread daemon(Runnable task) {
-    Thread thread = new Thread(null, task, "repeatguard-sql-" + COUNT.incrementAndGet(), 0, false);
-    thread.setDaemon(true);
-    return thread;
   }
 }

@@ -8,8 +8,12 @@ import java.sql.SQLRecoverableException;
 enum FailureKind {
   /** It lost a race, and was rolled back. */
   CONFLICT,
-  /** The connection is dead, or leads to a server that has stopped being the primary. */
+  /** It met a lock, and gave up. */
+  LOCKED,
+  /** The connection is dead. */
   CONNECTION,
+  /** The server takes no writes, as when it has stopped being the primary. */
+  READ_ONLY,
   /** The table is missing, forbidden or of another shape. */
   TABLE,
   /** The database refuses one of the rows. */
@@ -19,7 +23,9 @@ enum FailureKind {
   /** Goes by the SQL standard. {@link Dialect#kindOf} adds a database's own codes. */
   static FailureKind standard(SQLException failure) {
     String state = String.valueOf(failure.getSQLState());
-    if (state.matches("08...|25006")
+    if (state.equals("25006")) {
+      return READ_ONLY;
+    } else if (state.startsWith("08")
         || failure instanceof SQLNonTransientConnectionException
         || failure instanceof SQLRecoverableException) {
       return CONNECTION;

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.zaxxer.hikari.HikariConfig;
 import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.GroupingLockProvider;
+import io.github.repeatguard.spi.JoinableLockProvider;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -17,17 +20,23 @@ import org.jspecify.annotations.Nullable;
  * it is missing. The database's clock decides expiry, and expired rows are purged in the
  * background.
  *
- * <p>A connection is held for one batch of commands only, and never joins a caller's transaction. A
- * database that is down fails the first call, not creation. Instances are thread-safe.
+ * <p>A connection is held for one batch of commands only. No call joins a caller's transaction, but
+ * for those that {@code RepeatGuard.within} makes on the caller's own connection. A database that
+ * is down fails the first call, not creation. Instances are thread-safe.
  */
-public final class JdbcLockProvider extends GroupingLockProvider {
+public final class JdbcLockProvider extends GroupingLockProvider implements JoinableLockProvider {
   private static final int MAX_COMMANDS = 256;
 
   private final Database database;
+  private final Batches batches;
+  private final JoinedTransactions joined;
 
-  private JdbcLockProvider(Pool pool, TableName table, int connections) {
+  private JdbcLockProvider(Pool pool, TableOptions table, int connections) {
     super(pool.store(), new Limits(connections, MAX_COMMANDS, pool.callerMaySend()));
     this.database = new Database(pool, table, connections);
+    ReadFirst readFirst = new ReadFirst();
+    this.batches = new Batches(database, readFirst);
+    this.joined = new JoinedTransactions(database, readFirst);
     // Clients that start together should not purge together.
     Duration pause = Duration.ofMillis(ThreadLocalRandom.current().nextLong(10_000, 15_000));
     sweepEvery(pause, new Purge(database));
@@ -56,8 +65,8 @@ public final class JdbcLockProvider extends GroupingLockProvider {
   /**
    * Starts a provider with a small pool of its own. The application brings the driver.
    *
-   * @param url the driver's URL, which may also have the options {@code repeatguardTable} and
-   *     {@code repeatguardSchema}
+   * @param url the driver's URL, which may also have the options {@code repeatguardTable}, {@code
+   *     repeatguardSchema}, {@code repeatguardCreateTable} and {@code accept-loss}
    * @throws IllegalArgumentException if the URL is malformed or of another database
    */
   public static Builder builder(String url) {
@@ -67,7 +76,22 @@ public final class JdbcLockProvider extends GroupingLockProvider {
 
   @Override
   protected void send(List<Command> batch) {
-    new Batches(database).send(batch);
+    batches.send(batch);
+  }
+
+  @Override
+  public void send(Connection db, List<Command> commands) throws SQLException {
+    joined.send(db, commands);
+  }
+
+  @Override
+  public void checkJoinable(Connection db) throws SQLException {
+    joined.check(db);
+  }
+
+  @Override
+  public boolean isUncommitted(String key) {
+    return batches.isUncommitted(key);
   }
 
   @Override
@@ -84,13 +108,13 @@ public final class JdbcLockProvider extends GroupingLockProvider {
   public static final class Builder {
     private final IntFunction<Pool> poolOfSize;
     private final @Nullable JdbcUrl url;
-    private TableName table;
+    private TableOptions table;
     private int maxConnections = 8;
 
     private Builder(IntFunction<Pool> poolOfSize, @Nullable JdbcUrl url) {
       this.poolOfSize = poolOfSize;
       this.url = url;
-      this.table = url == null ? TableName.DEFAULT : url.table();
+      this.table = url == null ? TableOptions.DEFAULT : url.table();
     }
 
     /**
@@ -117,7 +141,7 @@ public final class JdbcLockProvider extends GroupingLockProvider {
      * @throws IllegalArgumentException unless it is a plain SQL name
      */
     public Builder table(String name) {
-      table = table.named(name);
+      table = table.withName(table.name().named(name));
       return this;
     }
 
@@ -127,7 +151,25 @@ public final class JdbcLockProvider extends GroupingLockProvider {
      * @throws IllegalArgumentException unless it is a plain SQL name
      */
     public Builder schema(String name) {
-      table = table.in(name);
+      table = table.withName(table.name().in(name));
+      return this;
+    }
+
+    /**
+     * Sets whether a call creates the table when it is missing, which is the default. For a
+     * migration, this jar has the DDL in {@code io/github/repeatguard/jdbc/schema-*.sql}.
+     */
+    public Builder createTable(boolean on) {
+      table = table.withCreate(on);
+      return this;
+    }
+
+    /**
+     * Sets whether to accept an H2 on disk that loses its latest commits in a crash. By default the
+     * provider turns H2's write delay off, and refuses the database if it may not.
+     */
+    public Builder acceptLoss(boolean on) {
+      table = table.withLossAccepted(on);
       return this;
     }
 

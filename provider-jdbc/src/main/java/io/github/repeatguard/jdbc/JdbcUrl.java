@@ -25,7 +25,7 @@ final class JdbcUrl {
   private final UrlRules rules;
   private final String address;
   private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  private TableName table = TableName.DEFAULT;
+  private TableOptions table = TableOptions.DEFAULT;
 
   private JdbcUrl(String url) {
     typed = new TypedUrl(url);
@@ -70,7 +70,7 @@ final class JdbcUrl {
     return address;
   }
 
-  TableName table() {
+  TableOptions table() {
     return table;
   }
 
@@ -137,13 +137,25 @@ final class JdbcUrl {
     }
     String value = pair.length == 1 ? "true" : rules.unescape().apply(typed, pair[1].strip());
     if (lowerName.equals("repeatguardtable")) {
-      table = table.named(value);
+      table = table.withName(table.name().named(value));
     } else if (lowerName.equals("repeatguardschema")) {
-      table = table.in(value);
+      table = table.withName(table.name().in(value));
+    } else if (lowerName.equals("repeatguardcreatetable")) {
+      table = table.withCreate(flag("repeatguardCreateTable", value));
+    } else if (lowerName.equals("accept-loss")) {
+      table = table.withLossAccepted(flag("accept-loss", value));
     } else if (lowerName.startsWith("repeatguard")) {
-      throw invalid("the provider's own options are repeatguardTable and repeatguardSchema");
+      throw invalid(
+          "the provider's own options are repeatguardTable, repeatguardSchema, repeatguardCreateTable and accept-loss");
     } else {
       set(List.of("user", "password", "ssl").contains(lowerName) ? lowerName : name, value);
     }
+  }
+
+  private boolean flag(String name, String value) {
+    if (!value.matches("(?i)true|false")) {
+      throw invalid("the option " + name + " must be true or false");
+    }
+    return Boolean.parseBoolean(value);
   }
 }

@@ -1,17 +1,18 @@
 package io.github.repeatguard.jdbc;
 
-import io.github.repeatguard.spi.Entry;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.util.List;
 import java.util.Map;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.statement.Query;
 
 /**
  * MySQL. Its upsert returns no rows, so they are read in the same transaction, while they are still
  * locked. A lone command first tries plain statements, where a count of 1 proves that it applied.
+ *
+ * <p>A write waits at least a second for a lock, so the provider's own first test their rows.
  */
 final class MySqlDialect extends InnoDbDialect {
   static final UrlRules URL =
@@ -23,50 +24,113 @@ final class MySqlDialect extends InnoDbDialect {
   private static final String UPDATE =
       "UPDATE {table} SET token = ?, payload = ?, expires_at = {now} + ? WHERE entry_key = ? AND ";
 
-  private final String ending = " AS proposed" + onDuplicateKey("proposed.$1");
-  private final String select = sql("SELECT " + COLUMNS + " FROM {table} WHERE entry_key IN ");
+  private final String ending = upsertEnding();
+  private final String selectWritten = sql("SELECT " + COLUMNS + " FROM {table} ");
+  private final String selectKeys = sql("SELECT entry_key FROM {table} FORCE INDEX (PRIMARY) ");
   private final String acquire =
       sql("INSERT IGNORE INTO {table} (" + COLUMNS + ") VALUES (?, ?, ?, {now} + ?)");
   private final String takeOver = sql(UPDATE + "expires_at + 0 < {now}");
   private final String replace = sql(UPDATE + "token = ? AND expires_at + 0 >= {now}");
   private final String release = sql("DELETE FROM {table} WHERE entry_key = ? AND token = ?");
 
-  MySqlDialect(TableName table) {
-    super(table);
+  MySqlDialect(TableName table, boolean rollsBackOnTimeout) {
+    super(table, rollsBackOnTimeout);
   }
 
   @Override
-  Map<String, Entry> upsert(Handle handle, List<UpsertRow> rows) throws SQLException {
-    UpsertRow first = rows.get(0);
-    if (rows.size() == 1 && appliesAlone(handle, first)) {
-      return first.expiry() == 0 ? Map.of() : Map.of(first.key(), first.entry());
+  String serverId() {
+    return "@@hostname, @@port, @@datadir, @@server_id";
+  }
+
+  @Override
+  String onDuplicateKey(String assignments) {
+    return " AS proposed" + resolve(assignments, "proposed.$1");
+  }
+
+  @Override
+  PreparedStatement prepare(Connection connection, String sql) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    statement.setQueryTimeout(Deadline.secondsForStatement(connection));
+    return statement;
+  }
+
+  @Override
+  Map<String, Row> upsert(Handle handle, List<UpsertRow> rows, boolean again) throws SQLException {
+    Connection connection = handle.getConnection();
+    List<String> keys = UpsertRow.keys(rows);
+    requireUnlocked(connection, keys);
+    if (rows.size() == 1 && appliesAlone(connection, rows.get(0))) {
+      return written(rows);
     }
     // Jdbi's transactions go by the auto-commit mode that the pool handed out, which has changed.
-    try (Transaction transaction = new Transaction(handle.getConnection());
-        PreparedStatement insert = insert(handle, rows.size(), ending)) {
-      bindRows(insert, rows);
-      insert.executeUpdate();
-      Query query = handle.createQuery(select + "(" + repeat("?", rows.size()) + ")");
-      Map<String, Entry> live =
-          bind(query, rows.stream().map(UpsertRow::key).toArray())
-              .scanResultSet(Dialect::liveEntries);
+    try (Transaction transaction = new Transaction(connection);
+        PreparedStatement upsert = connection.prepareStatement(upsertOf(rows.size()) + ending);
+        PreparedStatement query = connection.prepareStatement(selectWritten + whereKeyIn(keys))) {
+      withinASecond(bindRows(upsert, rows));
+      Map<String, Row> after = Row.from(Sql.bind(query, keys.toArray()));
       transaction.commit();
-      return live;
+      return after;
     }
   }
 
-  private boolean appliesAlone(Handle handle, UpsertRow row) {
+  @Override
+  int delete(Connection connection, String where, List<String> keys) throws SQLException {
+    requireUnlocked(connection, keys);
+    return update(connection, delete + where, keys.toArray());
+  }
+
+  @Override
+  void requireJoinable(Connection db) {
+    if (rollsBackOnTimeout) {
+      throw new IllegalArgumentException(
+          "This MySQL has innodb_rollback_on_timeout=ON, so a duplicate would lose its whole transaction. Turn that off.");
+    }
+  }
+
+  @Override
+  int write(Connection db, String sql, Object... values) throws SQLException {
+    String before = Sql.text(db, "SELECT @@innodb_lock_wait_timeout");
+    Sql.execute(db, "SET innodb_lock_wait_timeout = 1");
+    return Sql.thenUndo(
+        () -> Sql.update(db, sql, values),
+        () -> Sql.execute(db, "SET innodb_lock_wait_timeout = " + before));
+  }
+
+  private void requireUnlocked(Connection connection, List<String> keys) throws SQLException {
+    try (PreparedStatement test =
+        prepare(connection, selectKeys + whereKeyIn(keys) + " FOR UPDATE NOWAIT")) {
+      Sql.bind(test, keys.toArray()).execute();
+    }
+  }
+
+  private boolean appliesAlone(Connection connection, UpsertRow row) throws SQLException {
     String token = row.entry().token();
     byte[] value = row.entry().value();
-    long ttl = row.command().ttlMillis();
-    return switch (row.command().kind()) {
-      case ACQUIRE ->
-          handle.execute(acquire, row.key(), token, value, ttl) == 1
-              || handle.execute(takeOver, token, value, ttl, row.key()) == 1;
-      case REPLACE -> handle.execute(replace, token, value, ttl, row.key(), row.expected()) == 1;
-      case RELEASE -> handle.execute(release, row.key(), row.expected()) == 1;
-      case READ -> false;
-    };
+    String expected = row.expected();
+    if (expected == null) {
+      return update(connection, acquire, row.key(), token, value, row.ttl()) == 1
+          || update(connection, takeOver, token, value, row.ttl(), row.key()) == 1;
+    }
+    return row.ttl() > 0
+        ? update(connection, replace, token, value, row.ttl(), row.key(), expected) == 1
+        : update(connection, release, row.key(), expected) == 1;
+  }
+
+  private static int update(Connection connection, String sql, Object... values)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      return withinASecond(Sql.bind(statement, values));
+    }
+  }
+
+  /** Ends a write that meets a lock after all, such as one that was taken since the test. */
+  private static int withinASecond(PreparedStatement write) throws SQLException {
+    try {
+      write.setQueryTimeout(1);
+      return write.executeUpdate();
+    } catch (SQLTimeoutException e) {
+      throw lockWaitTimeout(e);
+    }
   }
 
   private static final class Transaction implements AutoCloseable {

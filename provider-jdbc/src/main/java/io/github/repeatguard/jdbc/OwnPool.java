@@ -52,6 +52,11 @@ record OwnPool(HikariDataSource dataSource, String store, boolean callerMaySend)
   }
 
   @Override
+  public void discardAll() {
+    dataSource.getHikariPoolMXBean().softEvictConnections();
+  }
+
+  @Override
   public void close() {
     dataSource.close();
   }

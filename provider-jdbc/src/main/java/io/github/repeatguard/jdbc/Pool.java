@@ -19,5 +19,8 @@ interface Pool {
   /** Keeps a connection that has failed from being handed out again. */
   void discard(Connection connection) throws SQLException;
 
+  /** Drops every connection, if they are the provider's own. They lead to a former primary. */
+  default void discardAll() {}
+
   void close();
 }

@@ -21,6 +21,11 @@ record TableName(@Nullable String schema, String table) {
     return new TableName(plain("schema", name, MAX_LENGTH), table);
   }
 
+  /** Takes a name that the database gave, and that is already quoted. */
+  TableName inQuoted(String schema) {
+    return new TableName(schema, table);
+  }
+
   String qualified() {
     return schema == null ? table : schema + "." + table;
   }

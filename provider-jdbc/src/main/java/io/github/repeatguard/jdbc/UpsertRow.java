@@ -2,7 +2,7 @@ package io.github.repeatguard.jdbc;
 
 import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.Entry;
-import io.github.repeatguard.spi.StoreException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,37 +15,51 @@ import org.jspecify.annotations.Nullable;
  * @param expected the token that the live entry must have; null if there must be no live entry
  * @param expiry the TTL of an acquire, minus the TTL of a replace, and otherwise zero
  */
-record UpsertRow(Command command, @Nullable String expected, Entry entry, long expiry) {
+record UpsertRow(String key, @Nullable String expected, Entry entry, long expiry) {
   /** No real token has a hyphen. */
   private static final Entry NOBODY = new Entry("-", new byte[0]);
 
   static UpsertRow of(Command command) {
+    String key = command.key();
+    // Even, since on H2 an odd expiry marks a row that a caller's transaction wrote.
+    long ttl = command.ttlMillis() + command.ttlMillis() % 2;
     return switch (command.kind()) {
-      case ACQUIRE -> new UpsertRow(command, null, command.entry(), command.ttlMillis());
-      case REPLACE ->
-          new UpsertRow(command, command.token(), command.entry(), -command.ttlMillis());
-      case RELEASE -> new UpsertRow(command, command.token(), NOBODY, 0);
-      case READ -> new UpsertRow(command, NOBODY.token(), NOBODY, 0);
+      case ACQUIRE -> new UpsertRow(key, null, command.entry(), ttl);
+      case REPLACE -> new UpsertRow(key, command.token(), command.entry(), -ttl);
+      case RELEASE -> new UpsertRow(key, command.token(), NOBODY, 0);
+      case READ -> new UpsertRow(key, NOBODY.token(), NOBODY, 0);
     };
   }
 
-  String key() {
-    return command.key();
+  static List<UpsertRow> of(List<Command> commands) {
+    return commands.stream().map(UpsertRow::of).toList();
   }
 
-  /** Answers the command from the entry that was live after the upsert. */
-  void answer(@Nullable Entry live) {
-    switch (command.kind()) {
-      case REPLACE, RELEASE ->
-          command.answerApplied(live != null && live.token().equals(entry.token()));
-      case READ -> command.answerLive(live);
-      case ACQUIRE -> {
-        if (live == null) {
-          command.fail(new StoreException("the table did not keep the row; check its definition"));
-        } else {
-          command.answerLive(live);
-        }
-      }
+  static List<String> keys(List<UpsertRow> rows) {
+    return rows.stream().map(UpsertRow::key).toList();
+  }
+
+  /** Returns five arrays: the {@link Dialect#COLUMNS}, and the expected tokens. */
+  static Object[] asArrays(List<UpsertRow> rows) {
+    int count = rows.size();
+    String[] keys = new String[count];
+    String[] tokens = new String[count];
+    byte[][] payloads = new byte[count][];
+    Long[] expiries = new Long[count];
+    String[] expected = new String[count];
+    for (int i = 0; i < count; i++) {
+      UpsertRow row = rows.get(i);
+      keys[i] = row.key();
+      tokens[i] = row.entry().token();
+      payloads[i] = row.entry().value();
+      expiries[i] = row.expiry();
+      expected[i] = row.expected();
     }
+    return new Object[] {keys, tokens, payloads, expiries, expected};
+  }
+
+  /** Returns zero for a release. */
+  long ttl() {
+    return Math.abs(expiry);
   }
 }

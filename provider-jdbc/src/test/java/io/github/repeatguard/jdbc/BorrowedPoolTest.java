@@ -69,9 +69,9 @@ class BorrowedPoolTest {
       int timeout = only.getNetworkTimeout();
       provider.acquire("key", entry("a"), LONG);
       rival.setAutoCommit(false);
-      statement.execute("UPDATE " + table.name() + " SET token = 'b'");
+      statement.execute("UPDATE " + table.name() + " SET expires_at = expires_at + 2");
       CompletableFuture<Boolean> replaced =
-          provider.replaceAsync("key", "b", entry("c"), LONG).toCompletableFuture();
+          provider.replaceAsync("key", "a", entry("c"), LONG).toCompletableFuture();
       replaced.copy().completeOnTimeout(false, 300, TimeUnit.MILLISECONDS).join();
       rival.commit();
 
@@ -97,6 +97,15 @@ class BorrowedPoolTest {
       provider.release("key", "b");
     }
     calls.removeIf(name -> name.matches("close|isClosed|getAutoCommit|.etNetworkTimeout"));
+    if (store == Store.H2) {
+      // On a borrowed connection, H2's lock time-out is read, shortened and put back.
+      assertThat(calls).filteredOn("createStatement"::equals).hasSize(9);
+      calls.removeIf("createStatement"::equals);
+    } else if (store == Store.MYSQL) {
+      // Its rows are tested for locks first.
+      assertThat(calls).hasSize(6).containsOnly("prepareStatement");
+      return;
+    }
     assertThat(calls).containsExactly("prepareStatement", "prepareStatement", "prepareStatement");
   }
 
@@ -175,7 +184,7 @@ class BorrowedPoolTest {
   /**
    * Returns a view that notes each call and that, unlike a real pool's, resets nothing on close.
    */
-  private static Connection lent(Connection connection, List<String> calls) {
+  static Connection lent(Connection connection, List<String> calls) {
     return proxy(
         Connection.class,
         (self, method, arguments) -> {

@@ -4,6 +4,7 @@ import static io.github.repeatguard.jdbc.TestTable.LONG;
 import static io.github.repeatguard.jdbc.TestTable.entry;
 import static io.github.repeatguard.jdbc.TestTable.inParallel;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
@@ -72,26 +74,21 @@ class ConcurrencyTest {
         JdbcLockProvider reader = table.provider();
         Connection blocker = table.connect();
         Statement statement = blocker.createStatement()) {
-      reader.acquire("a-blocked", entry("a"), LONG);
-      holder.acquire("z-short", entry("a"), Duration.ofMillis(700));
+      holder.acquire("short", entry("a"), Duration.ofMillis(700));
       blocker.setAutoCommit(false);
-      statement.execute(
-          "UPDATE " + table.name() + " SET token = 'a' WHERE entry_key = 'a-blocked'");
+      statement.execute("UPDATE " + table.name() + " SET token = 'a'");
 
-      // The first takes the only connection, so the others share a batch that stops at its first
-      // row.
-      CompletableFuture<?> first =
-          holder.replaceAsync("first", "a", entry("a"), LONG).toCompletableFuture();
-      CompletableFuture<?> blocked =
-          holder.replaceAsync("a-blocked", "a", entry("a"), LONG).toCompletableFuture();
       CompletableFuture<Boolean> renewed =
-          holder.replaceAsync("z-short", "a", entry("a"), LONG).toCompletableFuture();
-      await().until(() -> reader.read("z-short").isEmpty());
-      blocker.commit();
+          holder.replaceAsync("short", "a", entry("a"), LONG).toCompletableFuture();
+      CompletableFuture<Void> unlocked =
+          CompletableFuture.runAsync(
+              () -> assertThatNoException().isThrownBy(blocker::commit),
+              CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS));
+      await().until(() -> reader.read("short").isEmpty());
+      unlocked.join();
 
-      CompletableFuture.allOf(first, blocked).join();
       assertThat(renewed.join()).isFalse();
-      assertThat(reader.read("z-short")).isEmpty();
+      assertThat(reader.read("short")).isEmpty();
     }
   }
 
@@ -99,6 +96,7 @@ class ConcurrencyTest {
     int keys = 5;
     AtomicIntegerArray holders = new AtomicIntegerArray(keys);
     AtomicInteger wins = new AtomicInteger();
+    clients.get(0).read("key0");
     Database purger = TestTable.database(table.url());
     try {
       inParallel(

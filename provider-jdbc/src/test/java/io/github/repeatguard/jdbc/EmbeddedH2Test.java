@@ -131,7 +131,7 @@ class EmbeddedH2Test {
       assertThat(provider.replace("key", "a", entry("b"), LONG)).isTrue();
       provider.release("key", "b");
       assertThat(provider.read("key")).isEmpty();
-      assertThat(new Purge(purger).step(Purge.EARLIEST)).hasSize(1);
+      assertThat(new Purge(purger).step(Purge.EARLIEST).deleted()).isOne();
     } finally {
       purger.close();
     }

@@ -17,10 +17,10 @@ class ManualTest {
     String manual = Files.readString(Path.of("../docs/stores/jdbc.md"));
     TableName name = TableName.DEFAULT;
     Stream.of(
-            new H2Dialect(name),
-            new PostgresDialect(name),
-            new MariaDbDialect(name),
-            new MySqlDialect(name))
+            new H2Dialect(name, false),
+            new PostgresDialect(name, false),
+            new MariaDbDialect(name, false),
+            new MySqlDialect(name, false))
         .forEach(dialect -> assertThat(manual).contains("```sql\n" + dialect.ddl() + "```"));
   }
 

@@ -26,7 +26,7 @@ class PurgeTest {
       provider.acquire("live", entry("a"), LONG);
     }
 
-    assertThat(new Purge(database).step(Purge.EARLIEST)).hasSize(Dialect.PURGE_STEP);
+    assertThat(new Purge(database).step(Purge.EARLIEST).deleted()).isEqualTo(Dialect.PURGE_STEP);
     assertThat(table.count("token = 'old'")).isEqualTo(4096 - Dialect.PURGE_STEP);
     new Purge(database).run();
     assertThat(table.count("token = 'old'")).isZero();
@@ -52,10 +52,11 @@ class PurgeTest {
     assertThat(table.count("token = 'old'")).isZero();
   }
 
-  private TestTable withExpiredRows(Store store, int doublings) {
+  private TestTable withExpiredRows(Store store, int doublings) throws Exception {
     TestTable table = TestTable.on(store);
     database = TestTable.database(table.url());
-    assertThat(new Purge(database).step(Purge.EARLIEST)).isEmpty();
+    table.execute(table.dialect().ddl());
+    assertThat(new Purge(database).step(Purge.EARLIEST).found()).isZero();
     String insert = "INSERT INTO {table} (" + Dialect.COLUMNS + ") ";
     StringBuilder script = new StringBuilder(insert + "VALUES ('k', 'old', '', 1);\n");
     for (int i = 0; i < doublings; i++) {

@@ -98,7 +98,7 @@ record TestTable(Store store, String name) {
 
   Dialect dialect() throws SQLException {
     try (Connection connection = connect()) {
-      return Dialect.of(connection.getMetaData(), TableName.DEFAULT.named(name));
+      return Dialect.of(connection, TableName.DEFAULT.named(name), false);
     }
   }
 
