@@ -1,5 +1,7 @@
 package io.github.repeatguard;
 
+import static java.time.Duration.ofMillis;
+
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
@@ -9,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Random;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -27,6 +30,22 @@ final class Link implements LockProvider {
     static final Fate PROMPT = slowReply(Duration.ZERO);
     static final Fate REFUSED = silent(Duration.ZERO);
     static final Fate LOST_REPLY = new Fate(List.of(Duration.ZERO), Duration.ZERO, true);
+
+    /** Returns a prompt answer, or one time in {@code odds} each of six kinds of trouble. */
+    static Fate random(Random random, int odds, int leaseMillis) {
+      Duration there = ofMillis(random.nextInt(11));
+      Duration back = there.plusMillis(random.nextInt(11));
+      Duration late = back.plusMillis(random.nextInt(2 * leaseMillis + 1));
+      return switch (random.nextInt(odds)) {
+        case 0 -> silent(ofMillis(random.nextInt(leaseMillis + 1)));
+        case 1 -> new Fate(List.of(there), back, true);
+        case 2 -> new Fate(List.of(late), back, true);
+        case 3 -> new Fate(List.of(there, late), back, false);
+        case 4 -> slowRequest(late);
+        case 5 -> slowReply(late);
+        default -> new Fate(List.of(there), back, false);
+      };
+    }
 
     static Fate slowReply(Duration time) {
       return new Fate(List.of(Duration.ZERO), time, false);
