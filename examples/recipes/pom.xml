@@ -25,6 +25,11 @@
       <artifactId>repeatguard-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.github.repeatguard</groupId>
+      <artifactId>repeatguard-provider-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <scope>test</scope>

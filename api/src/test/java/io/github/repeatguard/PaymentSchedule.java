@@ -70,7 +70,7 @@ final class PaymentSchedule {
   /** The ids for which some call failed after a commit, so that a doubt has a reason. */
   private final Set<String> failedAfterCommit = new HashSet<>();
 
-  private final ThreadLocal<Call> current = new ThreadLocal<>();
+  private static final ThreadLocal<Call> CALL = new ThreadLocal<>();
   private int receipts;
 
   PaymentSchedule(long seed, Style style, Map<String, Integer> seen) {
@@ -145,7 +145,7 @@ final class PaymentSchedule {
     }
 
     void make() {
-      current.set(this);
+      CALL.set(this);
       boolean enclosed = isOnTheStore() || style == Style.FOLLOWED;
       if (enclosed) {
         begin();
@@ -171,7 +171,7 @@ final class PaymentSchedule {
       if (enclosed) {
         end(commit);
       }
-      current.remove();
+      CALL.remove();
     }
 
     void payOne(RepeatGuard view) throws IOException {
@@ -288,28 +288,28 @@ final class PaymentSchedule {
   private final class Manager implements Transactions {
     @Override
     public boolean afterEnd(Consumer<End> ended) {
-      return current() != null && current.get().afterEnd.add(ended);
+      return current() != null && CALL.get().afterEnd.add(ended);
     }
 
     @Override
     public void beforeCommit(Runnable step) {
-      current.get().beforeCommit.add(step);
+      CALL.get().beforeCommit.add(step);
     }
 
     @Override
     public Object current() {
-      return current.get().transaction;
+      return CALL.get().transaction;
     }
 
     @Override
     public Connection connection() {
-      return style == Style.JOINED ? current.get().transaction.connection : null;
+      return style == Style.JOINED ? CALL.get().transaction.connection : null;
     }
 
     @Override
     public Watch watch(Runnable beforeCommit, Consumer<End> ended) {
-      current.get().beforeCommit.add(beforeCommit);
-      current.get().afterEnd.add(ended);
+      CALL.get().beforeCommit.add(beforeCommit);
+      CALL.get().afterEnd.add(ended);
       return () -> {};
     }
   }

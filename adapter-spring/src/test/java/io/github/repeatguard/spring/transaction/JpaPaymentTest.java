@@ -42,7 +42,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** A payment through JPA on real databases, with the keys in that database and in Redis. */
 class JpaPaymentTest {
-  private static final Duration PATIENCE = ofSeconds(120);
+  private static final Duration PATIENCE = ofSeconds(100);
   private static final String KILLED = UUID.randomUUID().toString();
 
   /** One JVM makes a payment in each set-up, and is killed just after those commits. */
