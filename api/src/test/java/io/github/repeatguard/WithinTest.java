@@ -97,6 +97,20 @@ class WithinTest extends TwoNodes {
   }
 
   @Test
+  void aTransactionWaitsForAnotherInFullAndForALeaseOnlyHalfAsLongAsThatLasts() {
+    RepeatGuard patient = within.with(p -> p.withWaitUpTo(ofHours(1)));
+    Key leased = Key.of("leased");
+    other.tryAcquire(leased);
+    assertThat(patient.tryRun(leased, () -> 1)).isEqualTo(new InProgress<>());
+    assertThat(Duration.ofNanos(world.now())).isEqualTo(LEASE.dividedBy(2));
+
+    FakeDatabase.Transaction rival = database.begin();
+    run(other.within(rival.connection));
+    world.after(LEASE.multipliedBy(2), rival::rollback);
+    assertThat(run(patient).ran()).isTrue();
+  }
+
+  @Test
   void whatCannotJoinIsRefusedWithTheReason() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> a.within(transaction.connection))

@@ -57,8 +57,20 @@ public final class BatchAcquirer {
   /** Returns false if an interrupt ended the wait. */
   private boolean await(Route route, Bid bid, Map<String, Answer> answers, long deadline) {
     long pause = Waiters.FIRST_PAUSE;
-    for (long left;
-        isRunning(bid, answers) && (left = deadline - store.scheduler.nanoTime()) > 0; ) {
+    // On InnoDB, a transaction that has lost a close race for a row keeps the winner from renewing
+    // it. It must stop waiting before that lease passes, or it would take over from a live holder.
+    long againstLease =
+        Math.min(deadline - store.scheduler.nanoTime(), bid.policy().lease().toNanos() / 2)
+            + store.scheduler.nanoTime();
+    while (isRunning(bid, answers)) {
+      boolean leased =
+          bid.row() != null
+              && answers.get(bid.register().name) instanceof Answer.Taken taken
+              && taken.token() != null;
+      long left = (leased ? againstLease : deadline) - store.scheduler.nanoTime();
+      if (left <= 0) {
+        break;
+      }
       if (!route.pause(new CompletableFuture<>(), Math.min(pause, left)).join()) {
         return false;
       }

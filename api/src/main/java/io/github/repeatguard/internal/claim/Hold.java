@@ -2,6 +2,7 @@ package io.github.repeatguard.internal.claim;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.github.repeatguard.internal.claim.EntryWriter.Written;
 import io.github.repeatguard.internal.event.Log;
 import io.github.repeatguard.internal.store.Ending;
 import io.github.repeatguard.internal.store.Register;
@@ -21,8 +22,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +32,6 @@ import org.jspecify.annotations.Nullable;
  * does in the store. Once lost, it stays lost.
  */
 public final class Hold implements Answer.Won {
-  /** A write that fails this often on a store that answers reads is too large for that store. */
-  private static final int TRIES_WITH_RESULT = 4;
 
   /** A commit entry is written before the action, and must outlive the window that follows it. */
   private static final Duration LONGEST_LINKED_ACTION = Duration.ofDays(1);
@@ -46,13 +43,6 @@ public final class Hold implements Answer.Won {
 
     /** The store has the hold's ending, or it no longer matters. */
     void settled(Hold hold);
-  }
-
-  private enum Written {
-    IN_PLACE,
-    /** The lease had passed, and nobody had taken the key. */
-    AFRESH,
-    NOT
   }
 
   private enum Phase {
@@ -68,7 +58,6 @@ public final class Hold implements Answer.Won {
   private final Store store;
   private final Retries retries;
   private final Owner owner;
-  private final Gate gate;
 
   private final Duration window;
   private final long renewUntil;
@@ -88,8 +77,7 @@ public final class Hold implements Answer.Won {
   private @Nullable List<Runnable> onLost;
   private long fencingToken;
 
-  /** The tokens that its entry may have, oldest first: a write that failed may still apply. */
-  private List<String> tokens;
+  private EntryWriter writer;
 
   /** What its entry says if it vanishes, or null while that entry would just expire. */
   private @Nullable Entry marked;
@@ -110,12 +98,12 @@ public final class Hold implements Answer.Won {
       Entry entry,
       List<String> tokens,
       long sentAt) {
-    this.tokens = tokens;
+    this.writer = new EntryWriter(bid.register(), bid.gate(), tokens);
     this.store = store;
     this.retries = retries;
     this.owner = owner;
     this.register = bid.register();
-    this.gate = bid.gate();
+
     this.entry = entry;
     this.lease = bid.policy().lease();
     this.window = register.window(bid.policy());
@@ -213,7 +201,7 @@ public final class Hold implements Answer.Won {
    */
   public CompletableFuture<Boolean> mark(Route route, Ending ending) {
     Entry next;
-    List<String> from;
+    EntryWriter from;
     boolean first;
     Duration alive;
     synchronized (this) {
@@ -222,15 +210,15 @@ public final class Hold implements Answer.Won {
         return completedFuture(true);
       }
       next = register.entry(Tokens.marked(entry.token(), ++marks), forWindow(ending), window);
-      from = tokens;
-      tokens = Stream.concat(from.stream(), Stream.of(next.token())).toList();
-      alive = gate.leaseOnceMarked(lease);
+      from = writer;
+      writer = from.alsoFor(next.token());
+      alive = from.gate().leaseOnceMarked(lease);
       marking = true;
     }
     long sentAt = now();
     // The lease entry comes first, so that no reader takes a live holder for a dead one.
     return (first ? leaseEntry().acquire(route, entry, alive) : completedFuture(entry))
-        .thenCompose(live -> write(route, from, next, Durations.asTtl(alive.plus(window))))
+        .thenCompose(live -> from.write(route, next, Durations.asTtl(alive.plus(window))))
         .thenApply(written -> written != Written.NOT)
         .whenComplete(
             (written, failure) ->
@@ -242,7 +230,7 @@ public final class Hold implements Answer.Won {
     if (written != null) {
       boolean first = marked == null;
       marked = written;
-      tokens = List.of(written.token());
+      writer = writer.onlyFor(written.token());
       if (first && isHeld() && !alive.equals(lease)) {
         lease = alive;
         extend(sentAt);
@@ -261,7 +249,7 @@ public final class Hold implements Answer.Won {
   @Override
   public CompletableFuture<Boolean> settle(Route route, Ending given) {
     boolean held;
-    List<String> from;
+    EntryWriter from;
     Duration matters;
     synchronized (this) {
       held = isHeld();
@@ -270,27 +258,35 @@ public final class Hold implements Answer.Won {
       }
       ended = true;
       transaction = null;
-      from = tokens;
-      matters = marked != null || from.size() > 1 ? lease.plus(window) : lease;
+      from = writer;
+      // An entry that is or may be marked does not expire with the lease.
+      matters = marks > 0 ? lease.plus(window) : lease;
     }
     Ending ending = forWindow(given);
     if (ending.isFree()) {
-      return free(route, from)
+      return from.free(route)
           .handle(
               (answer, failure) -> {
                 if (failure != null) {
                   warn("Could not free " + register + "; trying again", failure);
-                  retries.release(by -> free(by, from), matters);
+                  retries.release(from::free, matters);
                 }
                 owner.settled(this);
                 return held;
               });
     }
-    return record(route, from, ending)
+    // A linked entry must also last through the rest of its transaction, for which it gets a lease.
+    Duration ttl = ending.state() == State.LINKED ? Durations.asTtl(window.plus(lease())) : window;
+    return from.write(route, lastEntry(ending), ttl)
         .handle(
             (written, failure) -> {
               if (failure != null) {
-                recordLater(from, ending, matters, failure);
+                owner.forget(this);
+                warn("Could not record how " + register + " ended; trying again", failure);
+                retries.complete(
+                    from.rewriting(ending, this::lastEntry, ttl),
+                    window.compareTo(matters) > 0 ? window : matters,
+                    () -> owner.settled(this));
                 return false;
               }
               if (linked && ending.state() != State.LINKED) {
@@ -313,57 +309,9 @@ public final class Hold implements Answer.Won {
     return ending.state() == State.LINKED ? Ending.linked(Ending.FREE, Ending.FREE) : Ending.FREE;
   }
 
-  private CompletableFuture<?> free(Route route, List<String> from) {
-    CompletableFuture<?> freed = gate.undo(route, register, from.get(0));
-    return from.size() == 1
-        ? freed
-        : freed.thenCompose(any -> free(route, from.subList(1, from.size())));
-  }
-
-  private CompletableFuture<Written> record(Route route, List<String> from, Ending ending) {
-    // A linked entry must also last through the rest of its transaction, for which it gets a lease.
-    Duration ttl = ending.state() == State.LINKED ? Durations.asTtl(window.plus(lease())) : window;
-    // Under a token of its own, the done entry is safe from a renewal that arrives late.
-    return write(route, from, register.entry(Tokens.done(entry.token()), ending, window), ttl);
-  }
-
-  /** Replaces the entry that has one of these tokens. If the key is free, it is taken again. */
-  private CompletableFuture<Written> write(
-      Route route, List<String> from, Entry next, Duration ttl) {
-    if (from.isEmpty()) {
-      return register
-          .acquire(route, next, ttl)
-          .thenApply(live -> live.token().equals(next.token()) ? Written.AFRESH : Written.NOT);
-    }
-    return register
-        .replace(route, from.get(0), next, ttl)
-        .thenCompose(
-            replaced ->
-                replaced
-                    ? completedFuture(Written.IN_PLACE)
-                    : write(route, from.subList(1, from.size()), next, ttl));
-  }
-
-  private void recordLater(List<String> from, Ending ending, Duration matters, Throwable failure) {
-    owner.forget(this);
-    warn("Could not record how " + register + " ended; trying again", failure);
-    AtomicInteger tries = new AtomicInteger();
-    retries.complete(
-        route ->
-            ending.result().length == 0
-                ? record(route, from, ending)
-                : register
-                    .read(route)
-                    .thenCompose(
-                        answered ->
-                            record(
-                                route,
-                                from,
-                                tries.incrementAndGet() < TRIES_WITH_RESULT
-                                    ? ending
-                                    : ending.withoutResult())),
-        window.compareTo(matters) > 0 ? window : matters,
-        () -> owner.settled(this));
+  /** Under a token of its own, the last entry is safe from a renewal that arrives late. */
+  private Entry lastEntry(Ending ending) {
+    return register.entry(Tokens.done(entry.token()), ending, window);
   }
 
   private synchronized Duration lease() {
