@@ -51,6 +51,18 @@
     </dependency>
     <dependency>
       <groupId>io.github.repeatguard</groupId>
+      <artifactId>repeatguard-adapter-webflux</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-web</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor.netty</groupId>
+      <artifactId>reactor-netty-http</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.repeatguard</groupId>
       <artifactId>repeatguard-tck</artifactId>
     </dependency>
     <dependency>

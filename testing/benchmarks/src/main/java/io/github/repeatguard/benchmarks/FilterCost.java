@@ -2,18 +2,21 @@ package io.github.repeatguard.benchmarks;
 
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.servlet.RepeatGuardFilter;
+import io.github.repeatguard.webflux.RepeatGuardWebFilter;
 import java.lang.management.MemoryPoolMXBean;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import reactor.core.publisher.Mono;
 
-/** The time and heap that the servlet filter adds to a request, on the in-memory provider. */
+/** The time and heap that each filter adds to a request, on the in-memory provider. */
 final class FilterCost {
   /** Less than the largest body, so that a filter that kept it would run out of memory. */
   static final String HEAP = "-Xmx64m";
 
   private static final int SMALL = 1000;
+  private static final String USER = "user-48213";
 
   private final AtomicBoolean weigh = new AtomicBoolean();
   private final AtomicLong heapInHandler = new AtomicLong();
@@ -27,15 +30,26 @@ final class FilterCost {
     FilterCost cost = new FilterCost(bench.options);
     try (RepeatGuard guard = RepeatGuard.inMemory();
         WebServer server =
-            new WebServer(
-                RepeatGuardFilter.builder(guard).caller(request -> "user-48213").build(),
+            new TomcatServer(
+                RepeatGuardFilter.builder(guard).caller(request -> USER).build(),
                 cost::inHandler)) {
-      bench.results.save(cost.measure(server, "1 KB", SMALL, false));
-      bench.results.save(cost.measure(server, "1 MB", 1_000_000, false));
-      bench.results.save(cost.measure(server, "100 MB", 100_000_000, false));
-      // Last, since these responses stay in the in-memory store for a day.
-      bench.results.save(cost.measure(server, "1 KB with an Idempotency-Key", SMALL, true));
+      cost.measureAll(bench, server, "Servlet, ");
     }
+    try (RepeatGuard guard = RepeatGuard.inMemory();
+        WebServer server =
+            new NettyServer(
+                RepeatGuardWebFilter.builder(guard).caller(exchange -> Mono.just(USER)).build(),
+                cost::inHandler)) {
+      cost.measureAll(bench, server, "WebFlux, ");
+    }
+  }
+
+  private void measureAll(Bench bench, WebServer server, String stack) throws Exception {
+    bench.results.save(measure(server, stack + "1 KB", SMALL, false));
+    bench.results.save(measure(server, stack + "1 MB", 1_000_000, false));
+    bench.results.save(measure(server, stack + "100 MB", 100_000_000, false));
+    // Last, since these responses stay in the in-memory store for a day.
+    bench.results.save(measure(server, stack + "1 KB with an Idempotency-Key", SMALL, true));
   }
 
   private void inHandler() {

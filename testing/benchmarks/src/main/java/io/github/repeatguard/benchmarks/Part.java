@@ -12,7 +12,7 @@ enum Part {
   FULL("A full store"),
   REPLICA("Confirmation on a Redis replica"),
   KEYS("Keys"),
-  FILTER("The servlet filter");
+  FILTER("The filters");
 
   final String title;
 

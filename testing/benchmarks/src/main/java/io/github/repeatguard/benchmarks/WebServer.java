@@ -4,68 +4,34 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.testsupport.Loopback;
-import io.github.repeatguard.testsupport.Scratch;
-import jakarta.servlet.Filter;
-import jakarta.servlet.http.HttpServlet;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.io.Reader;
 import java.net.Socket;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import org.apache.catalina.Context;
-import org.apache.catalina.LifecycleException;
-import org.apache.catalina.connector.Connector;
-import org.apache.catalina.core.StandardContext;
-import org.apache.catalina.startup.Tomcat;
-import org.apache.tomcat.util.descriptor.web.FilterDef;
-import org.apache.tomcat.util.descriptor.web.FilterMap;
 
-/** A Tomcat whose handler reads the whole body, with and without a filter, and its one client. */
-final class WebServer implements AutoCloseable {
+/** A server whose handler reads the whole body, with and without a filter, and its one client. */
+abstract class WebServer implements AutoCloseable {
   static final String PLAIN = "/plain";
   static final String GUARDED = "/guarded";
 
   private static final byte[] FILLING = " ".repeat(1 << 16).getBytes(UTF_8);
 
-  private final Tomcat tomcat = new Tomcat();
-  private final BlockingQueue<Long> times = new LinkedBlockingQueue<>();
+  /** The server adds each request's time in its filter chain. */
+  final BlockingQueue<Long> times = new LinkedBlockingQueue<>();
+
   private final Socket client = new Socket();
-  private final OutputStream toServer;
-  private final BufferedReader fromServer;
+  private OutputStream toServer = OutputStream.nullOutputStream();
+  private BufferedReader fromServer = new BufferedReader(Reader.nullReader());
   private long requests;
 
-  /** {@code inHandler} runs when the handler has read the body. */
-  WebServer(Filter guard, Runnable inHandler) throws IOException, LifecycleException {
-    tomcat.setBaseDir(Scratch.folder("tomcat").toString());
-    Connector connector = new Connector();
-    connector.setProperty("address", Loopback.HOST);
-    connector.setProperty("maxKeepAliveRequests", "-1");
-    connector.setPort(0);
-    tomcat.setConnector(connector);
-    StandardContext context = (StandardContext) tomcat.addContext("", null);
-    // These look for leaks at shutdown, and warn that the JDK is closed to them.
-    context.setClearReferencesThreadLocals(false);
-    context.setClearReferencesRmiTargets(false);
-    Tomcat.addServlet(context, "handler", new Handler(inHandler)).addMapping("/*");
-    addFilter(
-        context,
-        "/*",
-        (request, response, chain) -> {
-          long start = System.nanoTime();
-          chain.doFilter(request, response);
-          // Sending counts on both paths, whichever of them would flush by itself.
-          response.flushBuffer();
-          times.add(System.nanoTime() - start);
-        });
-    addFilter(context, GUARDED, guard);
-    tomcat.start();
-    client.connect(Loopback.address(connector.getLocalPort()));
+  final void connect(int port) throws IOException {
+    client.connect(Loopback.address(port));
     client.setTcpNoDelay(true);
     client.setSoTimeout(60_000);
     toServer = new BufferedOutputStream(client.getOutputStream());
@@ -94,7 +60,7 @@ final class WebServer implements AutoCloseable {
     toServer.flush();
 
     String line = fromServer.readLine();
-    Calls.check(line != null && line.startsWith("HTTP/1.1 200"), "Tomcat answered " + line);
+    Calls.check(line != null && line.startsWith("HTTP/1.1 200"), "The server answered " + line);
     while (line != null && !line.isEmpty()) {
       line = fromServer.readLine();
     }
@@ -103,42 +69,8 @@ final class WebServer implements AutoCloseable {
     return requireNonNull(times.poll(1, TimeUnit.MINUTES), "The filter chain did not return");
   }
 
-  private static void addFilter(Context context, String pattern, Filter filter) {
-    FilterDef definition = new FilterDef();
-    definition.setFilterName(pattern);
-    definition.setFilter(filter);
-    context.addFilterDef(definition);
-    FilterMap mapping = new FilterMap();
-    mapping.setFilterName(pattern);
-    mapping.addURLPattern(pattern);
-    context.addFilterMap(mapping);
-  }
-
   @Override
-  public void close() throws IOException, LifecycleException {
+  public void close() throws IOException {
     client.close();
-    tomcat.stop();
-    tomcat.destroy();
-  }
-
-  private static final class Handler extends HttpServlet {
-    private static final long serialVersionUID = 1L;
-
-    private final transient Runnable inHandler;
-
-    Handler(Runnable inHandler) {
-      this.inHandler = inHandler;
-    }
-
-    @Override
-    protected void doPost(HttpServletRequest request, HttpServletResponse response)
-        throws IOException {
-      long bytes = request.getInputStream().transferTo(OutputStream.nullOutputStream());
-      inHandler.run();
-      response.setContentType("application/json");
-      byte[] reply = (bytes + "\n").getBytes(UTF_8);
-      response.setContentLength(reply.length);
-      response.getOutputStream().write(reply);
-    }
   }
 }
