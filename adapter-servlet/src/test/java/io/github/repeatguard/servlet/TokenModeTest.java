@@ -69,6 +69,14 @@ class TokenModeTest extends TwoServers {
   }
 
   @Test
+  void aTokenThatOneTenantHasUsedGivesAnotherNeitherItsResponseNorASuccess() {
+    Call pay = PAY.token(PAGE.to(one).token());
+    pay.header("X-Tenant-Id", "a").to(one);
+    assertRefused(Refusal.MISMATCH, pay.header("X-Tenant-Id", "b").to(two));
+    assertReplayed("run 1", pay.header("X-Tenant-Id", "a").to(two));
+  }
+
+  @Test
   void aStrangersTokenBelongsToTheSession() {
     Call.Reply page = Call.get("/form/pay").to(one);
     Call pay = Call.post("/form/pay").token(page.token());

@@ -4,6 +4,7 @@ import io.github.repeatguard.Key;
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.TenantSource;
 import io.github.repeatguard.spring.RepeatGuardCustomizer;
+import java.sql.SQLException;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
@@ -90,9 +92,16 @@ public final class Tenants implements RepeatGuardCustomizer, SmartInitializingSi
   /** Is loaded only where Spring JDBC is. */
   private static final class Routing {
     static boolean isIn(@Nullable DataSource database) {
-      return database instanceof DelegatingDataSource wrapper
-          ? isIn(wrapper.getTargetDataSource())
-          : database != null && routes(AopUtils.getTargetClass(database));
+      if (database instanceof DelegatingDataSource wrapper) {
+        return isIn(wrapper.getTargetDataSource());
+      }
+      try {
+        return database != null
+            && (routes(AopUtils.getTargetClass(database))
+                || database.isWrapperFor(AbstractRoutingDataSource.class));
+      } catch (SQLException | UnsupportedOperationException wrapsNothing) {
+        return false;
+      }
     }
 
     /** Other libraries have routers of this name that do not extend Spring's. */

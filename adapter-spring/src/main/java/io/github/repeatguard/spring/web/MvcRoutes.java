@@ -1,15 +1,14 @@
 package io.github.repeatguard.spring.web;
 
 import io.github.repeatguard.RepeatGuarded;
+import io.github.repeatguard.servlet.internal.admission.Senders;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
@@ -24,7 +23,7 @@ import org.springframework.web.util.ServletRequestPathUtils;
 
 /** Tells the filter what Spring MVC would do with a request that has not reached it yet. */
 final class MvcRoutes {
-  private static final String MAPPING = "requestMappingHandlerMapping";
+  static final String MAPPING = "requestMappingHandlerMapping";
 
   private final SingletonSupplier<RequestMappingHandlerMapping> mapping;
   private final Supplier<Boolean> anyAnnotated;
@@ -48,9 +47,8 @@ final class MvcRoutes {
    * the exception: only the filter has the rendered response to give to a double click.
    */
   boolean isLeftToAnnotation(HttpServletRequest request) {
-    String accept = Objects.toString(request.getHeader("Accept"), "").toLowerCase(Locale.ROOT);
     HandlerExecutionChain chain =
-        anyAnnotated.get() && !accept.contains("text/html") ? chainOf(request) : null;
+        anyAnnotated.get() && !Senders.headOf(request).acceptsHtml() ? chainOf(request) : null;
     return chain != null
         && chain.getHandler() instanceof HandlerMethod method
         && isAnnotated(method);

@@ -18,10 +18,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
-import org.springframework.http.HttpStatus;
 import org.springframework.http.codec.ServerCodecConfigurer;
 import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
-import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
@@ -31,8 +29,6 @@ import reactor.core.publisher.Mono;
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
 class ReactiveConfiguration {
-  private static final String MAPPING = "requestMappingHandlerMapping";
-
   /** WebFlux sorts its filters by the order that each gives itself. */
   record OrderedFilter(WebFilter delegate, int order) implements WebFilter, Ordered {
     @Override
@@ -86,14 +82,15 @@ class ReactiveConfiguration {
     requireCounterpart(
         context, RepeatGuardFilterCustomizer.class, RepeatGuardWebFilterCustomizer.class);
     RepeatGuardWebFilter.RefusalHandler refusals = refusals(context);
+    WebFluxRoutes routes = new WebFluxRoutes(context);
     RepeatGuardWebFilter.Builder builder =
         WebConfiguration.configured(RepeatGuardWebFilter.builder(guard), properties)
+            .skipDigestWhen(routes::isLeftToAnnotation)
             .onRefusal(
                 (problem, exchange) ->
-                    allowOrigin(context, exchange)
-                        .flatMap(
-                            allowed ->
-                                allowed ? refusals.refuse(problem, exchange) : Mono.empty()));
+                    routes
+                        .allowOrigin(exchange)
+                        .flatMap(allowed -> refusals.refuse(problem, allowed)));
     codecs.ifUnique(builder::codecs);
     caller.ifAvailable(custom -> builder.caller(custom::nameOf));
     customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
@@ -107,21 +104,6 @@ class ReactiveConfiguration {
     return context
         .getBeanProvider(RepeatGuardWebFilter.RefusalHandler.class)
         .getIfAvailable(() -> Answers::send);
-  }
-
-  /**
-   * Adds the headers of {@code @CrossOrigin}, without which a script cannot read a refusal. Looking
-   * the handler up does that, or sets 403 for an origin that is not allowed.
-   */
-  private static Mono<Boolean> allowOrigin(ApplicationContext context, ServerWebExchange exchange) {
-    if (exchange.getRequest().getHeaders().getOrigin() == null || !context.containsBean(MAPPING)) {
-      return Mono.just(true);
-    }
-    return Mono.defer(() -> context.getBean(MAPPING, HandlerMapping.class).getHandler(exchange))
-        .onErrorComplete()
-        .then(
-            Mono.fromSupplier(
-                () -> !HttpStatus.FORBIDDEN.equals(exchange.getResponse().getStatusCode())));
   }
 
   private static void requireCounterpart(

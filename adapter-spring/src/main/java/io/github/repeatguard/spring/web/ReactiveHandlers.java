@@ -74,11 +74,10 @@ final class ReactiveHandlers implements HandlerAdapter, Ordered {
           seen.set(failure);
           tellFilter(exchange, failure);
         };
-    boolean guarded =
-        RecordingResponse.claimOf(exchange) != null
-            || method.hasMethodAnnotation(RepeatGuarded.class);
+    RequestClaim claim = RecordingResponse.claimOf(exchange);
+    boolean guarded = claim != null || method.hasMethodAnnotation(RepeatGuarded.class);
     return adapter
-        .handle(exchange, guarded ? WatchedHandler.of(method, context, note) : method)
+        .handle(exchange, guarded ? WatchedHandler.of(method, context, claim, note) : method)
         .onErrorResume(failure -> refuseOr(exchange, method, failure, () -> Mono.error(failure)))
         .flatMap(
             result -> {

@@ -1,9 +1,11 @@
 package io.github.repeatguard.spring.web;
 
+import io.github.repeatguard.http.internal.response.RequestClaim;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.function.Consumer;
 import org.aopalliance.intercept.MethodInterceptor;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.context.MessageSource;
 import org.springframework.core.KotlinDetector;
@@ -11,8 +13,9 @@ import org.springframework.web.method.HandlerMethod;
 import reactor.core.publisher.Mono;
 
 /**
- * A WebFlux handler that reports what it throws. WebFlux passes that straight to an {@code
- * ExceptionHandler} and has no hook between the two, so the one call goes through a proxy.
+ * A WebFlux handler that reports what it commits and throws. WebFlux passes an exception straight
+ * to an {@code ExceptionHandler} and has no hook between the two, so the one call goes through a
+ * proxy.
  */
 final class WatchedHandler extends HandlerMethod {
   private final Object controller;
@@ -23,10 +26,13 @@ final class WatchedHandler extends HandlerMethod {
   }
 
   /**
-   * Returns the handler as it is if no proxy can intercept it, or it is Kotlin's and never throws.
+   * Returns the handler as it is if no proxy can intercept it, or it suspends and so never throws.
    */
   static HandlerMethod of(
-      HandlerMethod handler, MessageSource messages, Consumer<Throwable> failed) {
+      HandlerMethod handler,
+      MessageSource messages,
+      @Nullable RequestClaim claim,
+      Consumer<Throwable> failed) {
     Method method = handler.getMethod();
     if ((method.getModifiers() & (Modifier.FINAL | Modifier.PRIVATE | Modifier.STATIC)) != 0
         || Modifier.isFinal(handler.getBeanType().getModifiers())
@@ -40,6 +46,9 @@ final class WatchedHandler extends HandlerMethod {
     proxy.addAdvice(
         (MethodInterceptor)
             call -> {
+              if (claim != null) {
+                claim.startWatching();
+              }
               try {
                 Object result = call.proceed();
                 // The error of a Mono<Void> that writes the response itself goes the same way.
@@ -49,6 +58,10 @@ final class WatchedHandler extends HandlerMethod {
               } catch (Throwable failure) {
                 failed.accept(failure);
                 throw failure;
+              } finally {
+                if (claim != null) {
+                  claim.stopWatching();
+                }
               }
             });
     HandlerMethod onProxy =

@@ -3,6 +3,7 @@ package io.github.repeatguard.spring.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.spring.ReactiveRequestCaller;
 import io.github.repeatguard.spring.RepeatGuardAutoConfiguration;
 import io.github.repeatguard.spring.RepeatGuardFilterCustomizer;
@@ -19,6 +20,7 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.runner.ReactiveWebApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
@@ -27,8 +29,10 @@ import org.springframework.security.core.context.SecurityContext;
 import org.springframework.security.core.context.SecurityContextImpl;
 import org.springframework.security.web.server.SecurityWebFilterChain;
 import org.springframework.security.web.server.context.ServerSecurityContextRepository;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
@@ -79,6 +83,8 @@ class WebFluxTest extends WebCases {
   @RestController
   static class Reactive {
     @Autowired ReactiveCallers callers;
+    @Autowired TransactionTemplate transaction;
+    @Autowired JdbcTemplate database;
 
     @PostMapping("/who")
     Mono<String> who() throws NoSuchMethodException {
@@ -92,6 +98,18 @@ class WebFluxTest extends WebCases {
                       + origin.idempotencyKey()
                       + " "
                       + origin.isHandledBy(self));
+    }
+
+    @PostMapping("/commit")
+    String commitAndFail(@RequestBody String id) {
+      transaction.executeWithoutResult(open -> database.update("insert into paid values (?)", id));
+      throw new IllegalStateException("The mail server is down");
+    }
+
+    @PostMapping("/annotated")
+    @RepeatGuarded(perCaller = false, window = "0s")
+    public String oneAtATime(@RequestBody String id) {
+      return fresh();
     }
 
     @PostMapping("/direct")
@@ -141,6 +159,22 @@ class WebFluxTest extends WebCases {
     String id = fresh();
     assertThat(app.postKeyed("/direct", id).body())
         .isNotEqualTo(app.postKeyed("/direct", id).body());
+  }
+
+  @Test
+  void aFailureAfterABlockingHandlersCommitIsInDoubt() {
+    app.context().getBean(JdbcTemplate.class).execute("create table paid (id varchar)");
+    String id = fresh();
+    assertThat(app.postKeyed("/commit", id).body()).contains("5001");
+    assertThat(app.postKeyed("/commit", id).body()).contains("in-doubt");
+  }
+
+  @Test
+  void digestModeLeavesAnAnnotatedHandlerToItsAnnotation() {
+    String id = fresh();
+    for (int i = 0; i < 2; i++) {
+      assertThat(app.post("/annotated", id).statusCode()).isEqualTo(200);
+    }
   }
 
   @Test

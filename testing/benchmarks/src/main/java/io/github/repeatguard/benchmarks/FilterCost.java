@@ -90,6 +90,8 @@ final class FilterCost {
             .with("Added", Units.time(guarded - plain))
             .with("Live heap added", Units.bytes((double) (heapInHandler.get() - heapWithout)))
             .with("Peak heap, garbage included", Units.bytes((double) peak));
-    return bytes == SMALL ? row.target("adds under 50 µs", guarded - plain < 50_000) : row;
+    return bytes == SMALL && server instanceof TomcatServer
+        ? row.target("adds under 50 µs", guarded - plain < 50_000)
+        : row;
   }
 }

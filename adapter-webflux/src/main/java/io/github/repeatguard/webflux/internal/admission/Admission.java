@@ -76,7 +76,7 @@ public record Admission(
   }
 
   /** What the guard said to a question. */
-  private record Asked(Modes.Question question, Attempt<StoredResponse> attempt) {}
+  private record Asked(boolean keyed, Modes.Question question, Attempt<StoredResponse> attempt) {}
 
   /** Returns nothing if the store failed, after it has answered the request. */
   private Mono<Asked> ask(
@@ -89,7 +89,7 @@ public record Admission(
             question ->
                 Mono.fromCompletionStage(
                         question.guard().tryAcquireAsync(question.key(), question.codec()))
-                    .map(attempt -> new Asked(question, attempt)))
+                    .map(attempt -> new Asked(keyed, question, attempt)))
         // The guard starts threads for continuations that take their time, as a handler may.
         .publishOn(Schedulers.parallel())
         .onErrorResume(
@@ -104,7 +104,7 @@ public record Admission(
       Asked asked, ServerWebExchange exchange, WebFilterChain chain, Client client) {
     Attempt<StoredResponse> attempt = asked.attempt;
     if (attempt instanceof Claim<StoredResponse> claim) {
-      RequestClaim held = new RequestClaim(claim, rules.policy(), /* followsTransactions= */ false);
+      RequestClaim held = new RequestClaim(claim, rules.policy(), asked.keyed);
       return new RecordingResponse(exchange, held, asked.question.replays(), succeeded, client)
           .run(chain);
     } else if (client.hasHungUp()) {

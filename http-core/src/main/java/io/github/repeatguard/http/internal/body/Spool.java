@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Spool implements AutoCloseable {
   private static final Logger LOG = System.getLogger(Spool.class.getName());
   private static final int IN_MEMORY = 128 * 1024;
-  private static final int FIRST_GUESS = 4096;
+  private static final int FIRST_SIZE = 8192;
 
   /** Sees the bytes once, as they arrive. */
   public interface Observer {
@@ -35,6 +35,7 @@ public final class Spool implements AutoCloseable {
   private final Limits limits;
   private final @Nullable Path temporary;
   private final Observer observer;
+  private final int expected;
   private byte[] buffer;
   private int held;
   private volatile long size;
@@ -54,7 +55,9 @@ public final class Spool implements AutoCloseable {
     this.temporary = temporary;
     this.observer = observer;
     // The spare byte lets the read that finds the end happen without growing the buffer.
-    this.buffer = new byte[declared < 0 ? FIRST_GUESS : (int) Math.min(declared, IN_MEMORY) + 1];
+    this.expected = (int) (declared < 0 ? IN_MEMORY : Math.min(declared, IN_MEMORY)) + 1;
+    // Memory follows the bytes that have come, since a client may declare more than it sends.
+    this.buffer = new byte[Math.min(expected, FIRST_SIZE)];
   }
 
   /** Takes a whole stream, and closes this spool if that fails. */
@@ -140,7 +143,8 @@ public final class Spool implements AutoCloseable {
     observer.update(buffer, held, count);
     held += count;
     if (held == buffer.length && !isFull()) {
-      buffer = Arrays.copyOf(buffer, Math.min(4 * held, IN_MEMORY + 1));
+      buffer =
+          Arrays.copyOf(buffer, Math.min(4 * held, held < expected ? expected : IN_MEMORY + 1));
     }
   }
 
