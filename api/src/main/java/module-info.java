@@ -17,11 +17,15 @@ module io.github.repeatguard {
       io.github.repeatguard.spring;
   exports io.github.repeatguard.internal.text to
       io.github.repeatguard.jdbc,
-      io.github.repeatguard.tck;
+      io.github.repeatguard.tck,
+      io.github.repeatguard.spring;
   exports io.github.repeatguard.internal.thread to
       io.github.repeatguard.jdbc,
       io.github.repeatguard.hazelcast,
-      io.github.repeatguard.internal.redis;
+      io.github.repeatguard.internal.redis,
+      io.github.repeatguard.spring;
+  exports io.github.repeatguard.internal.run to
+      io.github.repeatguard.spring;
 
   uses io.github.repeatguard.spi.KeyAdapter;
   uses io.github.repeatguard.spi.LockProviderFactory;

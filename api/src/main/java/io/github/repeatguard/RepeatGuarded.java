@@ -15,17 +15,34 @@ import java.lang.annotation.Target;
  * CompletableFuture} holds its key until that completes.
  *
  * <p>Durations are written like {@code 500ms}, {@code 5s} or {@code PT1H}. One that is left out
- * comes from the guard's policy.
+ * comes from the guard's policy. Under Spring, every text may hold {@code ${placeholders}}.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface RepeatGuarded {
+  /** What a repeat does when its work is done and there is no replay. */
+  enum OnRepeat {
+    /** A message listener and a scheduler's call skip, and any other call throws. */
+    AUTO,
+    /** Throws {@link RepeatException}. */
+    THROW,
+    /** Returns quietly, for a {@code void} method. A repeat that is not done still throws. */
+    SKIP
+  }
+
   /**
    * Names the operation in place of the target's class, the method and its parameter types. Keys
    * then survive a rename, and methods with one name share them.
    */
   String name() default "";
+
+  /**
+   * A Spring expression, such as {@code #payment.id}, whose value is the id of a {@link Key#id}.
+   * The arguments are the key's fingerprint, except on a message listener. In a batch listener,
+   * {@code #item} is one message. {@link RepeatGuard#proxy} refuses it.
+   */
+  String id() default "";
 
   /** See {@link Policy#withWindow}. */
   String window() default "";
@@ -45,6 +62,15 @@ public @interface RepeatGuarded {
   /** Whether a repeat returns the first result. The return type then needs a codec. */
   boolean replay() default false;
 
-  /** Whether the key is the caller's own inside a web request. A key strategy overrides it. */
+  /** What a repeat does when its work is done and there is no replay. */
+  OnRepeat onRepeat() default OnRepeat.AUTO;
+
+  /** See {@link Policy#withAtMostOnce}. If false, the guard's policy applies. */
+  boolean atMostOnce() default false;
+
+  /**
+   * Whether the key is the caller's own inside a web request, and the consumer group's own in a
+   * message listener. A key strategy overrides it.
+   */
   boolean perCaller() default true;
 }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ProxyTest extends TwoNodes {
@@ -196,6 +197,34 @@ class ProxyTest extends TwoNodes {
     Future<String> bad();
   }
 
+  interface Streamed {
+    @RepeatGuarded
+    CompletableFuture<Stream<String>> bad();
+  }
+
+  interface Expression {
+    @RepeatGuarded(id = "#id")
+    void bad(String id);
+  }
+
+  interface Placeholder {
+    @RepeatGuarded(name = "${job.name}")
+    void bad();
+  }
+
+  interface Quiet {
+    @RepeatGuarded(onRepeat = RepeatGuarded.OnRepeat.SKIP)
+    void run();
+  }
+
+  @Test
+  void aRepeatThatIsDoneCanBeSkipped() {
+    Quiet quiet = a.proxy(Quiet.class, runs::incrementAndGet);
+    quiet.run();
+    quiet.run();
+    assertThat(runs).hasValue(1);
+  }
+
   static final class Unreachable implements Runnable {
     @Override
     public void run() {}
@@ -210,6 +239,9 @@ class ProxyTest extends TwoNodes {
         Map.of(
             "lease = \"5\"", () -> a.proxy(BadDuration.class, () -> {}),
             "takes String, but would get Integer", () -> a.proxy(BadStrategy.class, id -> {}),
+            "work of a Stream", () -> a.proxy(Streamed.class, () -> null),
+            "id is a Spring expression", () -> a.proxy(Expression.class, id -> {}),
+            "only Spring fills in", () -> a.proxy(Placeholder.class, () -> {}),
             "no codec", () -> a.proxy(NoCodec.class, List::of),
             "return a CompletableFuture", () -> a.proxy(PlainFuture.class, () -> work),
             "only the methods of an interface", () -> a.proxy(Runnable.class, new Unreachable()));

@@ -5,6 +5,7 @@ import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.Transactions;
 import io.github.repeatguard.spring.advice.AdviceConfiguration;
+import io.github.repeatguard.spring.listener.ListenerConfiguration;
 import io.github.repeatguard.spring.replay.ReplayConfiguration;
 import io.github.repeatguard.spring.store.ChosenStore;
 import io.github.repeatguard.spring.store.LinkErrors;
@@ -29,6 +30,7 @@ import org.springframework.core.env.Environment;
 @Import({
   AdviceConfiguration.class,
   Integrations.class,
+  ListenerConfiguration.class,
   ReplayConfiguration.class,
   Tenants.class,
   TransactionConfiguration.class,

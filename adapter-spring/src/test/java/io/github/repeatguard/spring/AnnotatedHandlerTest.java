@@ -173,6 +173,18 @@ class AnnotatedHandlerTest {
           .thenApply(receipts -> receipts.stream().map(Receipt::receiptId).toList());
     }
 
+    @PostMapping("/annotated/limited")
+    @RepeatGuarded(window = "10m")
+    public Receipt limited(@RequestBody Purchase purchase) {
+      return Receipt.of(purchase);
+    }
+
+    @PostMapping({"/annotated/mail-twice", "/filtered/mail-twice"})
+    public List<String> mailTwice(@RequestBody Purchase purchase) {
+      Purchase other = new Purchase(purchase.item(), 2);
+      return List.of(mail(purchase).join().get(0), mail(other).join().get(0));
+    }
+
     @PostMapping("/annotated/down")
     public void down() {
       throw new StoreException("db.internal is down");
@@ -219,6 +231,43 @@ class AnnotatedHandlerTest {
     assertThat(first.headers().allValues("Set-Cookie")).isNotEmpty();
     assertThat(replay.headers().allValues("Set-Cookie")).isEmpty();
     assertThat(send(buy("bob", "order")).body()).isNotEqualTo(first.body());
+  }
+
+  @Test
+  void onAHandlerTheIdempotencyKeyIsTheIdAndImpliesReplay() {
+    String first = ok(buy("ann", "pay").header("Idempotency-Key", item));
+    assertThat(ok(buy("ann", "pay").header("Idempotency-Key", item))).isEqualTo(first);
+    assertThat(ok(buy("bob", "pay").header("Idempotency-Key", item))).isNotEqualTo(first);
+    assertThat(ok(buy("ann", "pay").header("Idempotency-Key", fresh()))).isNotEqualTo(first);
+    String more = purchase.replace(":1}", ":2}");
+    assertThat(status(post("ann", "/annotated/pay", JSON, more).header("Idempotency-Key", item)))
+        .isEqualTo(422);
+    // This one answers on the servlet response, which is not stored.
+    String form = "item=" + item + "&amount=1";
+    ok(post("ann", "/annotated/plumbing", FORM, form).header("Idempotency-Key", item));
+    assertThat(
+            status(post("ann", "/annotated/plumbing", FORM, form).header("Idempotency-Key", item)))
+        .isEqualTo(409);
+  }
+
+  @Test
+  void furtherInTheIdempotencyKeyIsPartOfTheKeyWithOrWithoutTheFilter() {
+    for (String path : List.of("/annotated/mail-twice", "/filtered/mail-twice")) {
+      String id = fresh();
+      String first = ok(post("ann", path, JSON, purchase).header("Idempotency-Key", id));
+      assertThat(ok(post("ann", path, JSON, purchase).header("Idempotency-Key", id)))
+          .isEqualTo(first);
+      assertThat(ok(post("ann", path, JSON, purchase).header("Idempotency-Key", fresh())))
+          .isNotEqualTo(first);
+    }
+  }
+
+  @Test
+  void aNewIdempotencyKeyDoesNotGetRoundTheAnnotationsOwnRule() {
+    ok(buy("ann", "limited").header("Idempotency-Key", fresh()));
+    assertThat(status(buy("ann", "limited").header("Idempotency-Key", fresh()))).isEqualTo(409);
+    assertThat(ok(buy("ann", "shared").header("Idempotency-Key", fresh())))
+        .isEqualTo(ok(buy("ann", "shared").header("Idempotency-Key", fresh())));
   }
 
   @Test

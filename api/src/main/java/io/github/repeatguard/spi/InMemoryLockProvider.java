@@ -55,6 +55,11 @@ public final class InMemoryLockProvider implements LockProvider {
     return slots.size();
   }
 
+  /** Removes every entry, so that a test starts with no keys. */
+  public void clear() {
+    slots.clear();
+  }
+
   @Override
   public Entry acquire(String key, Entry entry, Duration ttl) {
     return requireNonNull(

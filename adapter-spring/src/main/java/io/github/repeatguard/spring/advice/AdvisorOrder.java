@@ -59,15 +59,18 @@ final class AdvisorOrder implements SmartInstantiationAwareBeanPostProcessor {
       throw target.refusal("the proxy of the bean '" + name + "' is frozen; do not freeze it");
     } else if (layers.stream()
         .takeWhile(proxy -> proxy != innermost)
-        .anyMatch(AdvisorOrder::isAsync)) {
+        .flatMap(proxy -> Stream.of(proxy.getAdvisors()))
+        .anyMatch(
+            advisor -> advisor instanceof AsyncAnnotationAdvisor || Retries.isRetry(advisor))) {
       throw target.refusal(
-          "@Async is on a second proxy around the bean '"
+          "@Async or a retry is on a second proxy around the bean '"
               + name
-              + "', which hides the caller; move @Async to another bean");
+              + "', where the guard cannot see it; move it to another bean");
     }
     target.checkReachableThrough(innermost);
     Advisor guard = requireNonNull(guardIn(innermost));
     guarding.forEach(proxy -> proxy.removeAdvisor(guard));
+    Retries.surroundIn(innermost, target);
     innermost.addAdvisor(0, new KeyAdvisor(target));
     innermost.addAdvisor(guard);
     guarded.arranged(name, target);
@@ -78,9 +81,5 @@ final class AdvisorOrder implements SmartInstantiationAwareBeanPostProcessor {
         .filter(GuardAdvisor.class::isInstance)
         .findAny()
         .orElse(null);
-  }
-
-  private static boolean isAsync(Advised proxy) {
-    return Stream.of(proxy.getAdvisors()).anyMatch(AsyncAnnotationAdvisor.class::isInstance);
   }
 }

@@ -2,8 +2,9 @@ package io.github.repeatguard.spring.advice;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.repeatguard.internal.method.Framework;
-import java.lang.reflect.Method;
+import io.github.repeatguard.RepeatGuard;
+import io.github.repeatguard.internal.method.Declaration;
+import io.github.repeatguard.spring.web.Callers;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Knows a context's guarded classes, and stops start-up if one of them would go unguarded. */
 final class GuardedBeans implements BeanFactoryPostProcessor, SmartInitializingSingleton {
@@ -24,6 +26,8 @@ final class GuardedBeans implements BeanFactoryPostProcessor, SmartInitializingS
   private final Set<String> arranged = ConcurrentHashMap.newKeySet();
   private volatile @Nullable ConfigurableListableBeanFactory beans;
   private volatile boolean started;
+  private final SingletonSupplier<RepeatGuard> guard =
+      SingletonSupplier.of(() -> requireNonNull(beans).getBean(RepeatGuard.class));
 
   @Override
   public void postProcessBeanFactory(ConfigurableListableBeanFactory factory) {
@@ -45,7 +49,7 @@ final class GuardedBeans implements BeanFactoryPostProcessor, SmartInitializingS
   /** Reads a class once, and throws if an annotation in it cannot take effect. */
   GuardedClass classOf(Class<?> type) {
     return classes.computeIfAbsent(
-        ClassUtils.getUserClass(type), user -> new GuardedClass(user, this::framework));
+        ClassUtils.getUserClass(type), user -> new GuardedClass(user, this::entranceOf));
   }
 
   void arranged(String name, GuardedClass type) {
@@ -80,10 +84,32 @@ final class GuardedBeans implements BeanFactoryPostProcessor, SmartInitializingS
           }
         });
     started = true;
+    if (classes.values().stream().anyMatch(GuardedClass::hasAnnotation)) {
+      // A closing context hands out no beans, and the first call may come from a queued task then.
+      var unused = guard();
+    }
     List.copyOf(classes.values()).forEach(GuardedClass::resolve);
   }
 
-  private Framework framework(Method method) {
-    return new SpringFramework(requireNonNull(beans), method);
+  RepeatGuard guard() {
+    return guard.obtain();
+  }
+
+  private Entrance entranceOf(Declaration declaration) {
+    ConfigurableListableBeanFactory factory = requireNonNull(beans);
+    BeanMethod method = new BeanMethod(declaration, factory, this::guard);
+    Transactional.checkRollbackRules(method);
+    for (Entrance.Factory kind : factory.getBeanProvider(Entrance.Factory.class)) {
+      Entrance entrance = kind.entranceOf(method);
+      if (entrance != null) {
+        return entrance;
+      }
+    }
+    Entrance job = ScheduledJob.of(method);
+    if (job != null) {
+      return job;
+    }
+    Callers.of(factory).check(method.method());
+    return new PlainMethod(method);
   }
 }

@@ -1,15 +1,10 @@
 package io.github.repeatguard.spring.advice;
 
-import io.github.repeatguard.Codec;
-import io.github.repeatguard.KeyStrategy;
 import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.internal.method.Declaration;
-import io.github.repeatguard.internal.method.Framework;
-import io.github.repeatguard.internal.method.GuardedMethod;
 import io.github.repeatguard.internal.type.Supertypes;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,34 +18,20 @@ import org.springframework.util.ClassUtils;
 
 /** The guarded methods of one bean class, each read once. */
 final class GuardedClass {
-  /** Finds the annotation without asking for beans, which may not exist yet. */
-  private static final Framework WITHOUT_BEANS =
-      new Framework() {
-        @Override
-        public Codec<?> codecFor(Type type, Class<?> targetClass) {
-          return Codec.bytes();
-        }
-
-        @Override
-        public KeyStrategy<?> keyStrategy(Class<? extends KeyStrategy<?>> type) {
-          return KeyStrategy.content("unused");
-        }
-      };
-
   private static final Set<String> LIFECYCLE =
       Set.of("jakarta.annotation.PostConstruct", "jakarta.annotation.PreDestroy");
 
   private final Class<?> type;
-  private final Function<Method, Framework> framework;
+  private final Function<Declaration, Entrance> entrances;
 
   /** The declarations that have the annotation, in the class and its supertypes. */
   private final List<Method> annotated;
 
-  private final Map<Method, GuardedMethod> resolved = new ConcurrentHashMap<>();
+  private final Map<Method, Entrance> resolved = new ConcurrentHashMap<>();
 
-  GuardedClass(Class<?> type, Function<Method, Framework> framework) {
+  GuardedClass(Class<?> type, Function<Declaration, Entrance> entrances) {
     this.type = type;
-    this.framework = framework;
+    this.entrances = entrances;
     this.annotated = annotatedIn(type);
     annotated.forEach(this::check);
   }
@@ -64,23 +45,25 @@ final class GuardedClass {
         && Declaration.of(type, method).isPresent();
   }
 
-  /** Returns a method that this class {@linkplain #guards guards}. */
-  GuardedMethod method(Method method) {
-    GuardedMethod known = resolved.get(method);
+  /** Returns the entrance of a method that this class {@linkplain #guards guards}. */
+  Entrance entranceOf(Method method) {
+    Entrance known = resolved.get(method);
     if (known == null) {
       // Not computeIfAbsent: this creates beans, which may call guarded methods themselves.
-      known =
-          GuardedMethod.of(
-              Declaration.of(type, method).orElseThrow(),
-              framework.apply(implementationOf(method)));
+      Declaration declaration = Declaration.of(type, method).orElseThrow();
+      known = resolved.get(declaration.method());
+      if (known == null) {
+        known = declaration.read(() -> entrances.apply(declaration));
+        resolved.put(declaration.method(), known);
+      }
       resolved.put(method, known);
     }
     return known;
   }
 
-  /** Looks up every method's codec and key strategy, and throws if one is missing. */
+  /** Reads every annotation with the beans that it needs, and throws if one cannot take effect. */
   void resolve() {
-    annotated.forEach(this::method);
+    annotated.forEach(this::entranceOf);
   }
 
   void checkReachableThrough(Advised proxy) {
@@ -111,18 +94,10 @@ final class GuardedClass {
   }
 
   private void check(Method declared) {
-    var unused = GuardedMethod.of(Declaration.of(type, declared).orElseThrow(), WITHOUT_BEANS);
+    var unused = Declaration.of(type, declared);
     Method method = implementationOf(declared);
     int modifiers = method.getModifiers();
-    String later = LaterWork.in(method, type);
-    if (later != null) {
-      throw refusal(
-          method,
-          "the work of a "
-              + later
-              + " may come after the method has returned; return a CompletableFuture, or hold the"
-              + " key with tryAcquire");
-    } else if (ClassUtils.getAllInterfacesForClass(type).length == 0
+    if (ClassUtils.getAllInterfacesForClass(type).length == 0
         && (Modifier.isFinal(type.getModifiers()) || Modifier.isFinal(modifiers))) {
       throw refusal(method, "a final class or method cannot be intercepted; remove final");
     } else if (!Modifier.isPublic(modifiers)
@@ -135,7 +110,7 @@ final class GuardedClass {
     }
   }
 
-  private Method implementationOf(Method method) {
+  Method implementationOf(Method method) {
     return AopUtils.getMostSpecificMethod(method, type);
   }
 

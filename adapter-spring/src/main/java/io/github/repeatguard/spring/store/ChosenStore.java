@@ -1,6 +1,7 @@
 package io.github.repeatguard.spring.store;
 
 import io.github.repeatguard.RepeatGuard;
+import io.github.repeatguard.spi.InMemoryLockProvider;
 import io.github.repeatguard.spi.LockProvider;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,13 @@ public final class ChosenStore implements AutoCloseable {
   public void applyTo(RepeatGuard.Builder builder) {
     if (provider != null) {
       builder.provider(provider);
+    }
+  }
+
+  /** Forgets all keys if the store is in memory. */
+  void clearIfInMemory() {
+    if (provider instanceof InMemoryLockProvider memory) {
+      memory.clear();
     }
   }
 

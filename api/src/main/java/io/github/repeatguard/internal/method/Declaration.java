@@ -10,6 +10,7 @@ import java.lang.reflect.Proxy;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A method with {@link RepeatGuarded} as one class has it, with all the methods it overrides. */
@@ -61,9 +62,20 @@ public final class Declaration {
   }
 
   /** Returns an exception that names the method, and says why its annotation cannot take effect. */
-  public IllegalArgumentException mistake(String reason) {
+  private IllegalArgumentException mistake(String reason) {
     return new IllegalArgumentException(
         "@RepeatGuarded on " + signatureIn(targetClass()) + ": " + reason);
+  }
+
+  /** Returns what {@code reader} makes of the annotation, and names the method if it objects. */
+  public <T> T read(Supplier<T> reader) {
+    try {
+      return reader.get();
+    } catch (IllegalArgumentException e) {
+      IllegalArgumentException mistake = mistake(String.valueOf(e.getMessage()));
+      mistake.initCause(e);
+      throw mistake;
+    }
   }
 
   Hierarchy hierarchy() {
@@ -71,7 +83,7 @@ public final class Declaration {
   }
 
   Type returnType() {
-    return hierarchy.resolve(method().getGenericReturnType());
+    return hierarchy.resolve(written().getGenericReturnType());
   }
 
   boolean ignores(int parameter) {
@@ -89,12 +101,17 @@ public final class Declaration {
     return signatureIn(namedClass());
   }
 
-  /** The name of a lambda's or a proxy's class differs from one JVM to the next. */
   private Class<?> namedClass() {
-    Class<?> target = targetClass();
-    return target.isHidden() || Proxy.isProxyClass(target)
-        ? overrides.get(overrides.size() - 1).getDeclaringClass()
-        : target;
+    return isGenerated() ? written().getDeclaringClass() : targetClass();
+  }
+
+  private Method written() {
+    return isGenerated() ? overrides.get(overrides.size() - 1) : method();
+  }
+
+  /** A lambda's or a proxy's class has no generic types, and another name in each JVM. */
+  private boolean isGenerated() {
+    return targetClass().isHidden() || Proxy.isProxyClass(targetClass());
   }
 
   private String signatureIn(Class<?> type) {

@@ -30,8 +30,12 @@ public interface Framework {
     return argument;
   }
 
-  /** Returns who is calling on this thread, or null outside a request. */
-  default @Nullable Caller caller() {
-    return null;
+  /** Returns a text attribute with its placeholders filled in. */
+  default String resolve(String attribute) {
+    if (attribute.contains("${")) {
+      throw new IllegalArgumentException(
+          "only Spring fills in the placeholder in \"" + attribute + "\"; write the value itself");
+    }
+    return attribute;
   }
 }

@@ -11,6 +11,7 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Applies {@link RepeatGuarded} to an interface with a JDK proxy. */
@@ -18,7 +19,7 @@ public final class GuardProxy implements InvocationHandler {
   private static final Framework NONE = new Framework() {};
   private static final Object[] NO_ARGUMENTS = {};
 
-  private record Route(Method accessible, @Nullable GuardedMethod guarded) {}
+  private record Route(Method accessible, @Nullable Function<Object[], GuardedCall> guarded) {}
 
   private final RepeatGuard guard;
   private final Object target;
@@ -30,9 +31,9 @@ public final class GuardProxy implements InvocationHandler {
     for (Method method : type.getMethods()) {
       if (!Modifier.isStatic(method.getModifiers())) {
         method.setAccessible(true);
-        GuardedMethod guarded =
+        Function<Object[], GuardedCall> guarded =
             Declaration.of(target.getClass(), method)
-                .map(found -> GuardedMethod.of(found, NONE))
+                .map(found -> found.read(() -> callsOf(found)))
                 .orElse(null);
         routes.put(method, new Route(method, guarded));
       }
@@ -64,10 +65,10 @@ public final class GuardProxy implements InvocationHandler {
         default -> target.toString();
       };
     }
-    GuardedMethod guarded = route.guarded();
+    Function<Object[], GuardedCall> guarded = route.guarded();
     return guarded == null
         ? call(route, arguments)
-        : guarded.prepare(arguments).run(guard, () -> call(route, arguments));
+        : guarded.apply(arguments).run(guard, () -> call(route, arguments));
   }
 
   private @Nullable Object call(Route route, Object[] arguments) throws Throwable {
@@ -76,6 +77,16 @@ public final class GuardProxy implements InvocationHandler {
     } catch (InvocationTargetException e) {
       throw e.getTargetException();
     }
+  }
+
+  private static Function<Object[], GuardedCall> callsOf(Declaration declaration) {
+    if (!declaration.annotation().id().isBlank()) {
+      throw new IllegalArgumentException(
+          "id is a Spring expression; give a keyStrategy that returns a Key.id");
+    }
+    GuardedMethod method = new GuardedMethod(declaration, NONE);
+    MethodKeys keys = new MethodKeys(declaration, NONE);
+    return arguments -> method.call(keys.keyOf(arguments), "");
   }
 
   private static void refuseUnreachable(Hierarchy hierarchy) {

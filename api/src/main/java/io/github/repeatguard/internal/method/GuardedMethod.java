@@ -1,96 +1,142 @@
 package io.github.repeatguard.internal.method;
 
 import io.github.repeatguard.Codec;
+import io.github.repeatguard.Key;
 import io.github.repeatguard.Policy;
 import io.github.repeatguard.RepeatGuarded;
+import io.github.repeatguard.RepeatGuarded.OnRepeat;
+import io.github.repeatguard.internal.run.LaterWork;
 import io.github.repeatguard.internal.text.Durations;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Flow;
-import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A method with {@link RepeatGuarded}, read and checked once. It is thread-safe. */
+/** How the calls of a method with {@link RepeatGuarded} run, whatever their keys are. */
 public final class GuardedMethod {
+  private final Declaration declaration;
   private final Framework framework;
-  private final MethodKeys keys;
   private final UnaryOperator<Policy> policy;
   private final boolean returnsStage;
+  private final boolean skips;
   private final @Nullable Codec<Object> codec;
 
-  private GuardedMethod(Declaration declaration, Framework framework) {
+  /**
+   * Reads the annotation.
+   *
+   * @throws IllegalArgumentException if it cannot take effect
+   */
+  public GuardedMethod(Declaration declaration, Framework framework) {
+    this(declaration, framework, declaration.annotation().replay());
+  }
+
+  private GuardedMethod(Declaration declaration, Framework framework, boolean replay) {
     RepeatGuarded annotation = declaration.annotation();
+    this.declaration = declaration;
     this.framework = framework;
     Function<Policy, Policy> change =
-        Durations.change("window", annotation.window(), Policy::withWindow)
-            .andThen(Durations.change("lease", annotation.lease(), Policy::withLease))
-            .andThen(Durations.change("waitUpTo", annotation.waitUpTo(), Policy::withWaitUpTo));
+        Durations.change("window", framework.resolve(annotation.window()), Policy::withWindow)
+            .andThen(
+                Durations.change("lease", framework.resolve(annotation.lease()), Policy::withLease))
+            .andThen(
+                Durations.change(
+                    "waitUpTo", framework.resolve(annotation.waitUpTo()), Policy::withWaitUpTo))
+            .andThen(given -> annotation.atMostOnce() ? given.withAtMostOnce(true) : given);
     this.policy = change::apply;
-    this.returnsStage = isStage(declaration.hierarchy().erase(declaration.returnType()));
-    this.keys = new MethodKeys(declaration, framework);
-    this.codec = annotation.replay() ? codecFor(declaration) : null;
+    Class<?> returned = declaration.hierarchy().erase(declaration.returnType());
+    this.returnsStage = returned == CompletionStage.class || returned == CompletableFuture.class;
+    refuseLaterWork(returned);
+    this.skips = annotation.onRepeat() == OnRepeat.SKIP;
+    if (skips && !returnsNothing()) {
+      throw new IllegalArgumentException(
+          "a skipped call has nothing to return; make the method void, or set replay = true in"
+              + " place of onRepeat = SKIP");
+    }
+    this.codec = replay ? codec() : null;
+  }
+
+  /** Returns this method with replay, if its result has a codec, and otherwise as it is. */
+  public GuardedMethod replayingIfPossible() {
+    try {
+      return new GuardedMethod(declaration, framework, true);
+    } catch (IllegalArgumentException noCodec) {
+      return this;
+    }
+  }
+
+  /** Returns the annotation's changes to a guard's policy. */
+  public UnaryOperator<Policy> policy() {
+    return policy;
   }
 
   /**
-   * Reads a method's annotation.
+   * Returns a call with this key.
    *
-   * @throws IllegalArgumentException if it cannot take effect; the message names the method
+   * @param owner who may get the result again: empty outside a request, null if nobody may
    */
-  public static GuardedMethod of(Declaration declaration, Framework framework) {
-    try {
-      return new GuardedMethod(declaration, framework);
-    } catch (IllegalArgumentException e) {
-      IllegalArgumentException mistake = declaration.mistake(String.valueOf(e.getMessage()));
-      mistake.initCause(e);
-      throw mistake;
-    }
-  }
-
-  /** Makes a call's key, on the caller's thread. The call may then run on another. */
-  public GuardedCall prepare(@Nullable Object[] arguments) {
-    Caller caller = framework.caller();
-    String owner = caller == null ? "" : caller.owner();
+  public GuardedCall call(Key key, @Nullable String owner) {
     Codec<Object> replay = codec != null && owner != null ? codec.ownedBy("@" + owner) : null;
-    return new GuardedCall(keys.keyOf(arguments, caller), replay, policy, returnsStage);
+    return new GuardedCall(key, replay, policy, returnsStage, repeat -> skips && repeat.isDone());
   }
 
-  private static boolean isStage(Class<?> returned) {
-    if (returned == CompletionStage.class || returned == CompletableFuture.class) {
-      return true;
+  private void refuseLaterWork(Class<?> returned) {
+    String later =
+        !returnsStage && LaterWork.kindOf(returned) != LaterWork.Kind.NONE
+            ? returned.getSimpleName()
+            : lazyTypeIn(declaration.returnType());
+    if (Stream.of(declaration.method().getParameterTypes())
+        .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"))) {
+      later = "suspending function";
     }
-    if (Stream.of(Future.class, CompletionStage.class, Callable.class, Flow.Publisher.class)
-        .anyMatch(later -> later.isAssignableFrom(returned))) {
+    if (later != null) {
       throw new IllegalArgumentException(
           "the work of a "
-              + returned.getSimpleName()
-              + " may come after the method has returned; return a CompletableFuture");
+              + later
+              + " may come after the method has returned; return a CompletableFuture, or hold the"
+              + " key with tryAcquire");
     }
-    return false;
+  }
+
+  private @Nullable String lazyTypeIn(Type result) {
+    Class<?> type = declaration.hierarchy().erase(result);
+    if (LaterWork.kindOf(type) == LaterWork.Kind.LAZY) {
+      return type.getSimpleName();
+    }
+    return LaterWork.isWrapper(type) && result instanceof ParameterizedType
+        ? lazyTypeIn(firstArgumentOf(result))
+        : null;
+  }
+
+  /** Returns the type of the result, or that of the value of its stage. */
+  private Type valueType() {
+    return returnsStage ? firstArgumentOf(declaration.returnType()) : declaration.returnType();
+  }
+
+  private Type firstArgumentOf(Type type) {
+    return type instanceof ParameterizedType generic
+        ? declaration.hierarchy().resolve(generic.getActualTypeArguments()[0])
+        : Object.class;
+  }
+
+  private boolean returnsNothing() {
+    return valueType() == void.class || valueType() == Void.class;
   }
 
   @SuppressWarnings("unchecked") // the codec is for the type that the method returns
-  private Codec<Object> codecFor(Declaration declaration) {
-    Type result = declaration.returnType();
-    if (returnsStage) {
-      result =
-          result instanceof ParameterizedType stage
-              ? declaration.hierarchy().resolve(stage.getActualTypeArguments()[0])
-              : Object.class;
-    }
-    // Only null is ever returned for these, and a codec never sees null.
-    boolean nothing = result == void.class || result == Void.class;
+  private Codec<Object> codec() {
+    // A codec never sees null, so any will do for a method that returns nothing.
     Codec<?> found =
-        nothing ? Codec.bytes() : framework.codecFor(result, declaration.targetClass());
+        returnsNothing()
+            ? Codec.bytes()
+            : framework.codecFor(valueType(), declaration.targetClass());
     if (found == null) {
       throw new IllegalArgumentException(
           "there is no codec to replay a "
-              + result.getTypeName()
+              + valueType().getTypeName()
               + "; return a String, byte[], number, UUID or enum, or call tryRun with a Codec");
     }
     return (Codec<Object>) found;

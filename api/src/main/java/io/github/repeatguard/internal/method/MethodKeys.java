@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.Key;
 import io.github.repeatguard.KeyStrategy;
-import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.internal.key.Content;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
@@ -13,39 +12,71 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the keys of one guarded method from the arguments of its calls. */
-final class MethodKeys {
+public final class MethodKeys {
   private final Framework framework;
   private final String operation;
   private final String signature;
-  private final boolean perCaller;
   private final Parameter[] parameters;
 
   /** The indexes of the parameters that count in the key. */
   private final int[] counted;
 
+  /** The index of the argument that a strategy gets, or -1 if it gets them all. */
+  private final int request;
+
   private final @Nullable KeyStrategy<Object> strategy;
 
-  MethodKeys(Declaration declaration, Framework framework) {
-    RepeatGuarded annotation = declaration.annotation();
-    boolean unnamed = annotation.name().isBlank();
+  /**
+   * Reads the annotation.
+   *
+   * @throws IllegalArgumentException if its name or its strategy cannot take effect
+   */
+  public MethodKeys(Declaration declaration, Framework framework) {
+    this(
+        declaration,
+        framework,
+        declaration.method().getParameterCount() == 1 ? 0 : -1,
+        declaration.method().getParameterCount() == 1
+            ? declaration.hierarchy().erase(declaration.method().getGenericParameterTypes()[0])
+            : Object[].class);
+  }
+
+  /** Reads it for a strategy that gets the argument at {@code request}, which has this type. */
+  public MethodKeys(Declaration declaration, Framework framework, int request, Class<?> type) {
+    String name = framework.resolve(declaration.annotation().name()).strip();
     this.framework = framework;
-    this.operation = unnamed ? declaration.shortName() : annotation.name().strip();
-    this.signature = unnamed ? declaration.signature() : "";
-    this.perCaller = annotation.perCaller();
+    this.operation = name.isEmpty() ? declaration.shortName() : name;
+    this.signature = name.isEmpty() ? declaration.signature() : "";
     this.parameters = declaration.method().getParameters();
     this.counted =
         IntStream.range(0, parameters.length).filter(i -> !declaration.ignores(i)).toArray();
-    this.strategy = strategyOf(declaration);
+    this.request = request;
+    this.strategy = strategyOf(declaration, SimpleCodecs.boxed(type));
   }
 
-  @SuppressWarnings("NullAway") // a strategy gets the sole argument as it is, null too
-  Key keyOf(@Nullable Object[] arguments, @Nullable Caller caller) {
-    if (strategy != null) {
-      Key key = strategy.keyOf(parameters.length == 1 ? arguments[0] : arguments);
-      return requireNonNull(key, () -> "The key strategy of " + operation + " returned null");
+  /** Returns whether the annotation names a key strategy. */
+  public boolean hasStrategy() {
+    return strategy != null;
+  }
+
+  /** Returns the strategy's key, or else that of the arguments' content. */
+  @SuppressWarnings("NullAway") // a strategy gets its argument as it is, null too
+  public Key keyOf(@Nullable Object[] arguments) {
+    if (strategy == null) {
+      return byContent(arguments);
     }
-    Key key = byContent(arguments);
-    return caller != null && perCaller ? key.scopedBy(caller.id()) : key;
+    Key key = strategy.keyOf(request >= 0 ? arguments[request] : arguments);
+    return requireNonNull(key, () -> "The key strategy of " + operation + " returned null");
+  }
+
+  /** Returns the key of the call with this id. */
+  public Key byId(@Nullable Object id) {
+    try {
+      Key key = Key.id(operation, id);
+      return signature.isEmpty() ? key : key.scopedBy(signature);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("In a call of " + operation + ": " + e.getMessage(), e);
+    }
   }
 
   private Key byContent(@Nullable Object[] arguments) {
@@ -65,7 +96,7 @@ final class MethodKeys {
   }
 
   @SuppressWarnings("unchecked") // the request type is checked against the parameter below
-  private @Nullable KeyStrategy<Object> strategyOf(Declaration declaration) {
+  private @Nullable KeyStrategy<Object> strategyOf(Declaration declaration, Class<?> gets) {
     Class<? extends KeyStrategy<?>>[] given = declaration.annotation().keyStrategy();
     if (given.length == 0) {
       return null;
@@ -74,11 +105,6 @@ final class MethodKeys {
     }
     Class<? extends KeyStrategy<?>> type = given[0];
     Class<?> takes = new Hierarchy(type).erase(KeyStrategy.class.getTypeParameters()[0]);
-    Class<?> gets =
-        parameters.length == 1
-            ? SimpleCodecs.boxed(
-                declaration.hierarchy().erase(parameters[0].getParameterizedType()))
-            : Object[].class;
     if (!takes.isAssignableFrom(gets)) {
       throw new IllegalArgumentException(
           String.format(
