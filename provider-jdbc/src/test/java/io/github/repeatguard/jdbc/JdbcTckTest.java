@@ -7,6 +7,7 @@ import io.github.repeatguard.testsupport.Store;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -52,6 +53,17 @@ class JdbcTckTest extends LockProviderTck {
     table.execute(
         "ALTER TABLE {table} ADD CONSTRAINT %s CHECK (entry_key <> '%s')".formatted(name, key));
     return Optional.of(() -> table.execute("ALTER TABLE {table} DROP CONSTRAINT " + name));
+  }
+
+  @Override
+  protected Optional<AutoCloseable> blockKey(String key) throws SQLException {
+    Connection db = table.connect();
+    db.setAutoCommit(false);
+    try (Statement lock = db.createStatement()) {
+      lock.execute(
+          "SELECT * FROM %s WHERE entry_key = '%s' FOR UPDATE".formatted(table.name(), key));
+    }
+    return Optional.of(db);
   }
 
   @Override

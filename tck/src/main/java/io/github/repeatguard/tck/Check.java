@@ -9,13 +9,15 @@ import java.util.stream.Stream;
 record Check(Rule rule, String title, Pace pace, Body body) {
   /** When a case runs. */
   enum Pace {
-    /** Light, and sharpest on a quiet machine. All of these run first, together. */
+    /** Before all others, since its hook may alter a table, which waits for open transactions. */
+    ALONE,
+    /** Light, and sharpest on a quiet machine. All of these run next, together. */
     EARLY,
     /** Mostly waits, so it overlaps with all that remain. */
     WAITING,
     /** Keeps a processor busy, so few run at a time. */
     BUSY,
-    /** Light and long, so it starts with the first cases and none waits for it. */
+    /** Light and long, so it starts with the early cases and none waits for it. */
     THROUGHOUT
   }
 

@@ -1,6 +1,6 @@
 package io.github.repeatguard.tck;
 
-import static io.github.repeatguard.tck.Check.Pace.BUSY;
+import static io.github.repeatguard.tck.Check.Pace.ALONE;
 import static io.github.repeatguard.tck.Check.Pace.WAITING;
 import static io.github.repeatguard.tck.Client.LONG;
 
@@ -25,7 +25,7 @@ final class IsolationChecks {
 
   static List<Check> all() {
     return List.of(
-        new Check(Rule.ISOLATION, "one failing command", BUSY, IsolationChecks::failing),
+        new Check(Rule.ISOLATION, "one failing command", ALONE, IsolationChecks::failing),
         new Check(Rule.ISOLATION, "one blocked key", WAITING, IsolationChecks::blocked));
   }
 

@@ -148,7 +148,8 @@ public abstract class LockProviderTck {
 
   /**
    * Returns whether a case that could not be checked fails. That leaves out {@link #breakKey},
-   * {@link #blockKey}, and virtual threads on a JDK that has none.
+   * {@link #blockKey}, virtual threads on a JDK that has none, and the step-by-step races of a
+   * store with no address.
    */
   protected boolean requireEveryRule() {
     return false;

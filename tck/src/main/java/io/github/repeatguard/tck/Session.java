@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -99,6 +100,11 @@ final class Session {
     }
 
     Map<Check, Future<Verdict>> running = new HashMap<>();
+    for (Check check : checks) {
+      if (check.pace() == Pace.ALONE) {
+        running.put(check, CompletableFuture.completedFuture(judge(check)));
+      }
+    }
     for (Check check : checks) {
       if (check.pace() == Pace.EARLY || check.pace() == Pace.THROUGHOUT) {
         running.put(check, threads.submit(() -> judge(check)));

@@ -33,6 +33,9 @@ final class SteppedRaces {
 
   /** It makes several passes, since a heartbeat or a sweep can upset the count of requests. */
   static void run(Trial t, List<Race> races) throws Exception {
+    if (t.subject().storeAddress().isEmpty()) {
+      throw NotChecked.excused("it needs the hook storeAddress(), so more races ran at random");
+    }
     SteppedRaces steps = new SteppedRaces(t, Detour.open(t));
     long end = Time.after(TIME_FOR_PASSES);
     for (int pass = 0; pass < MOST_PASSES && Time.now() < end; pass++) {
