@@ -56,6 +56,9 @@ interface Wire {
 
     /** Waits, and returns whether the answer or a failure has come. */
     boolean comesBy(long time) throws InterruptedException {
+      if (future.isDone()) {
+        return true;
+      }
       try {
         future.get(Math.max(0, time - System.nanoTime()), TimeUnit.NANOSECONDS);
         return true;

@@ -10,9 +10,10 @@ import java.util.function.LongSupplier;
  * gone to sleep takes a good part of so short a round trip. One slow reply or a second caller ends
  * the polling, so a server across a network never causes any.
  *
- * <p>Measured with one thread of {@code tryRun} on fresh keys, 2 cores and Redis 7.0 on loopback:
- * 20,400 calls a second at 46 microseconds of the JVM's processor time each, against 9,100 at 48
- * without polling.
+ * <p>Measured with {@code scripts/benchmark redis --load 1 --verbose} on 2 cores: 21,500 calls a
+ * second, each with 25 microseconds of processor time here and 21 in the server. With {@link
+ * #STREAK} out of reach, the median was 10,300 calls, with 40 and 42. Polling gains nothing while
+ * the scheduler keeps both on one core.
  */
 final class Polling {
   static final long LIMIT_NANOS = TimeUnit.MICROSECONDS.toNanos(60);
