@@ -2,6 +2,7 @@ package io.github.repeatguard.spring.web;
 
 import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.servlet.internal.admission.Senders;
+import jakarta.servlet.ServletRegistration;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
@@ -79,6 +80,9 @@ final class MvcRoutes {
 
   private @Nullable HandlerExecutionChain chainOf(HttpServletRequest request) {
     try {
+      if (!reachesMvc(request)) {
+        return null;
+      }
       HttpServletRequest trial = new Trial(request);
       ServletRequestPathUtils.parseAndCache(trial);
       return mapping.obtain().getHandler(trial);
@@ -86,6 +90,13 @@ final class MvcRoutes {
       // Spring MVC meets the same mismatch in a moment, and answers it.
       return null;
     }
+  }
+
+  /** A path within another servlet may look like a handler's. MockMvc registers no servlets. */
+  private static boolean reachesMvc(HttpServletRequest request) {
+    String name = request.getHttpServletMapping().getServletName();
+    ServletRegistration servlet = request.getServletContext().getServletRegistration(name);
+    return servlet == null || servlet.getClassName().endsWith("DispatcherServlet");
   }
 
   private static boolean isAnnotated(HandlerMethod method) {

@@ -31,7 +31,7 @@ import reactor.core.publisher.Mono;
  * before an {@code @ExceptionHandler} does. It tells the filter, and answers the guard's own
  * refusals.
  */
-final class ReactiveHandlers implements HandlerAdapter, Ordered {
+final class ReactiveHandlers implements HandlerAdapter, DispatchExceptionHandler, Ordered {
   private static final System.Logger LOG = System.getLogger(ReactiveHandlers.class.getName());
 
   private final ApplicationContext context;
@@ -78,7 +78,6 @@ final class ReactiveHandlers implements HandlerAdapter, Ordered {
     boolean guarded = claim != null || method.hasMethodAnnotation(RepeatGuarded.class);
     return adapter
         .handle(exchange, guarded ? WatchedHandler.of(method, context, claim, note) : method)
-        .onErrorResume(failure -> refuseOr(exchange, method, failure, () -> Mono.error(failure)))
         .flatMap(
             result -> {
               DispatchExceptionHandler answering = result.getExceptionHandler();
@@ -101,6 +100,13 @@ final class ReactiveHandlers implements HandlerAdapter, Ordered {
             });
   }
 
+  /** Sees what no handler's own advice has answered, and failures of mapping and of routers. */
+  @Override
+  public Mono<HandlerResult> handleError(ServerWebExchange exchange, Throwable failure) {
+    tellFilter(exchange, failure);
+    return refuseOr(exchange, null, failure, () -> Mono.error(failure));
+  }
+
   private static void tellFilter(ServerWebExchange exchange, Throwable failure) {
     RequestClaim claim = RecordingResponse.claimOf(exchange);
     if (claim != null && failure instanceof Errors) {
@@ -113,7 +119,7 @@ final class ReactiveHandlers implements HandlerAdapter, Ordered {
 
   private Mono<HandlerResult> refuseOr(
       ServerWebExchange exchange,
-      HandlerMethod method,
+      @Nullable HandlerMethod method,
       Throwable thrown,
       Supplier<Mono<HandlerResult>> otherwise) {
     Throwable failure = requireNonNull(ProblemReport.unwrapped(thrown));
@@ -123,7 +129,6 @@ final class ReactiveHandlers implements HandlerAdapter, Ordered {
     } else if (failure instanceof StoreException) {
       LOG.log(Level.WARNING, "Answering 503, because the guard's store failed", failure);
     }
-    tellFilter(exchange, failure);
     Answers.prepare(report, exchange.getResponse());
     return writer.refuse(report.problem(), exchange).then(Mono.empty());
   }

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.TenantSource;
 import io.github.repeatguard.servlet.Refusal;
+import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.web.servlet.ServletRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -55,6 +58,21 @@ class MvcTest extends WebCases {
       router.setTargetDataSources(Map.of("a", database("a"), "b", database("b")));
       router.setDefaultTargetDataSource(database("none"));
       return router;
+    }
+
+    @Bean
+    ServletRegistrationBean<HttpServlet> otherServlet() {
+      HttpServlet servlet =
+          new HttpServlet() {
+            private static final long serialVersionUID = 1L;
+
+            @Override
+            protected void doPost(HttpServletRequest in, HttpServletResponse out)
+                throws IOException {
+              out.getWriter().print(fresh());
+            }
+          };
+      return new ServletRegistrationBean<>(servlet, "/other/*");
     }
 
     @Bean
@@ -142,7 +160,14 @@ class MvcTest extends WebCases {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = "/plain")
+  @ValueSource(
+      strings = {
+        "/plain",
+        "/invoice",
+        "/annotated/invoice",
+        "/annotated/keyed",
+        "/annotated/async"
+      })
   void twoTenantsWithOneUserNameBodyAndKeyBothRunAndGetTheirOwnInvoices(String path) {
     for (String header : List.of("X-Jwt", "X-Tenant-Id", "X-Shop")) {
       String id = fresh();
@@ -163,6 +188,13 @@ class MvcTest extends WebCases {
   }
 
   @Test
+  void anotherServletIsGuardedThoughItsPathLooksLikeAHandlers() {
+    String id = fresh();
+    assertThat(app.postKeyed("/other/pay", id).body())
+        .isEqualTo(app.postKeyed("/other/pay", id).body());
+  }
+
+  @Test
   void aHeaderGetsNobodyRoundAKeyThatCallersShareNorAnotherTenantsResult() {
     String id = fresh();
     app.postKeyed("/annotated/shared", id, "X-Tenant-Id", "a");
@@ -170,5 +202,16 @@ class MvcTest extends WebCases {
       assertThat(app.postKeyed("/annotated/shared", id, header, "b").body())
           .contains("already-done");
     }
+  }
+
+  @Test
+  void theAnnotationAlsoTellsTwoOffsetsOfAnUploadApart() {
+    String id = fresh();
+    String first =
+        app.post("/annotated/invoice", id, "X-Login", "ann", "Upload-Offset", "0").body();
+    assertThat(app.post("/annotated/invoice", id, "X-Login", "ann", "Upload-Offset", "9").body())
+        .isNotEqualTo(first);
+    assertThat(app.post("/annotated/invoice", id, "X-Login", "ann", "Upload-Offset", "0").body())
+        .isEqualTo(first);
   }
 }

@@ -43,7 +43,7 @@ class Teller {
     }
   }
 
-  @PostMapping("/pay")
+  @PostMapping(path = "/pay", consumes = "application/json")
   @CrossOrigin("https://shop.example")
   String pay(@RequestBody String id) {
     return "run " + run(id);

@@ -78,6 +78,13 @@ abstract class WebCases {
     assertThat(app.postKeyed("/number", id).headers().allValues("Idempotent-Replayed")).isEmpty();
   }
 
+  @Test
+  void aRequestThatNoHandlerTookIsNotReplayedThoughAdviceAnswersItWith200() {
+    String id = fresh();
+    assertThat(app.postKeyed("/pay", id, "Content-Type", "text/xml").body()).contains("5001");
+    assertThat(app.postKeyed("/pay", id).body()).isEqualTo("run 1");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"/throw/timeout", "/later/timeout"})
   void anExceptionThatThePolicyKeepsIsDoneThoughAdviceAnswersIt(String path) {
