@@ -3,8 +3,6 @@ package io.github.repeatguard.spring.web;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.internal.method.Caller;
 import java.lang.reflect.Method;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The request or the signed-in user that a guarded call serves. */
@@ -13,16 +11,6 @@ public interface Origin {
    * Returns who is calling. Its owner holds the headers that name a tenant, and its id does not.
    */
   Caller caller();
-
-  /** Returns a digest of the headers that name a tenant, for a key that is the caller's own. */
-  default @Nullable String tenantScope() {
-    return null;
-  }
-
-  /** Returns the headers that change what the request means. Most requests have none. */
-  default Map<String, List<String>> contentHeaders() {
-    return Map.of();
-  }
 
   /** Returns the {@code Idempotency-Key}. A malformed one throws what is answered with 400. */
   default @Nullable String idempotencyKey() {

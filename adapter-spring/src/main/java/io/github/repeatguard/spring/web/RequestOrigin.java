@@ -4,8 +4,6 @@ import io.github.repeatguard.Key;
 import io.github.repeatguard.http.internal.request.Sender;
 import io.github.repeatguard.internal.method.Caller;
 import java.lang.reflect.Method;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.web.method.HandlerMethod;
@@ -19,16 +17,6 @@ record RequestOrigin(Sender sender, @Nullable Object handler) implements Origin 
   @Override
   public Caller caller() {
     return sender.caller();
-  }
-
-  @Override
-  public @Nullable String tenantScope() {
-    return sender.tenantScope();
-  }
-
-  @Override
-  public Map<String, List<String>> contentHeaders() {
-    return sender.contentHeaders();
   }
 
   @Override

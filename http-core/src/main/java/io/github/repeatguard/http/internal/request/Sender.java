@@ -6,7 +6,6 @@ import io.github.repeatguard.Key;
 import io.github.repeatguard.internal.method.Caller;
 import io.github.repeatguard.internal.text.Printable;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -100,13 +99,8 @@ public final class Sender {
   }
 
   /** Returns a digest of the headers that say whose request this is, or null if there are none. */
-  public @Nullable String tenantScope() {
+  @Nullable String tenantScope() {
     return identity.isEmpty() ? null : Key.of("headers", identity).toString();
-  }
-
-  /** Returns the headers that change what the request means. Most requests have none. */
-  public Map<String, List<String>> contentHeaders() {
-    return Collections.unmodifiableMap(content);
   }
 
   /** Sets a key that already names its caller apart by this request's headers. */
