@@ -197,6 +197,18 @@
             <boot.generation>4</boot.generation>
           </systemPropertyVariables>
         </configuration>
+        <executions>
+          <!-- Tests of what only Boot 4 has. -->
+          <execution>
+            <id>own-tests</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <testClassesDirectory>${project.build.testOutputDirectory}</testClassesDirectory>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

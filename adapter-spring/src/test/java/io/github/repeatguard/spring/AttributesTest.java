@@ -34,6 +34,7 @@ import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.kafka.annotation.KafkaHandler;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.scheduling.annotation.Async;
@@ -136,6 +137,7 @@ class AttributesTest {
         "#payment.id.lenght()|String has no such",
         "#payment.refundOf.get().idd|Payment has no such",
         "#payment.id + #other|unknown variable #other",
+        "#payment.tags.tag|Map has no such",
         "payment.id|lacks a # before payment",
         "#{payment.id}|is no expression",
         "#payment.|is no expression",
@@ -221,6 +223,28 @@ class AttributesTest {
               assertThat(invoices.issue().join()).isEqualTo(first);
               tenant.set("b");
               assertThat(invoices.issue().join()).isNotEqualTo(first);
+            });
+  }
+
+  @KafkaListener(topics = "payments", batch = "false")
+  static class Handlers {
+    @KafkaHandler
+    @RepeatGuarded(window = "1h")
+    public void pay(Payment payment, @KeyIgnore Runnable work) {
+      work.run();
+    }
+  }
+
+  @Test
+  void aHandlerInAListenerClassSkipsEqualContentForItsWindow() {
+    IN_MEMORY
+        .withBean(Handlers.class)
+        .run(
+            context -> {
+              for (int amount : List.of(5, 5, 6)) {
+                context.getBean(Handlers.class).pay(Payment.of("a", amount), count);
+              }
+              assertThat(runs).hasValue(2);
             });
   }
 

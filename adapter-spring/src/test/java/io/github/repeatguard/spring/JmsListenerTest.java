@@ -57,6 +57,13 @@ class JmsListenerTest {
       BOOKED.add(text);
     }
 
+    @JmsListener(destination = "once")
+    @RepeatGuarded(id = "#text", atMostOnce = true)
+    public void once(String text) {
+      BOOKED.add(text);
+      throw new IllegalStateException("The bank did not answer");
+    }
+
     @JmsListener(destination = "raw")
     @RepeatGuarded
     public void raw(TextMessage message) throws JMSException {
@@ -174,11 +181,12 @@ class JmsListenerTest {
   }
 
   @Test
-  void aMismatchGoesToTheErrorHandler() {
+  void aMismatchAndADoubtGoToTheErrorHandlerUntilTheBrokerGivesUp() {
     send("texts", "e1", "e2", "f");
-    eventually(() -> assertThat(BOOKED).containsExactly("e1", "f"));
-    eventually(() -> assertThat(ERRORS).hasSize(10));
-    assertThat(ERRORS).hasOnlyElementsOfType(RepeatException.class);
+    send("once", "x");
+    eventually(() -> assertThat(ERRORS).hasSize(20));
+    eventually(() -> assertThat(BOOKED).containsExactlyInAnyOrder("e1", "f", "x"));
+    assertThat(ERRORS).filteredOn(RepeatException.class::isInstance).hasSize(19);
   }
 
   private static void send(String queue, String... texts) {

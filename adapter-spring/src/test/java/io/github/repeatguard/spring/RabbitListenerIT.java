@@ -13,6 +13,7 @@ import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spring.JmsListenerTest.ByText;
 import io.github.repeatguard.testsupport.RabbitServer;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,7 +29,7 @@ import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.config.SimpleRabbitListenerContainerFactory;
 import org.springframework.amqp.rabbit.connection.ConnectionFactory;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
-import org.springframework.amqp.rabbit.listener.MessageListenerContainer;
+import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.amqp.support.AmqpHeaders;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
@@ -202,8 +203,14 @@ class RabbitListenerIT {
     return app.getBean(RabbitTemplate.class).execute(channel -> channel.messageCount(queue));
   }
 
-  private static MessageListenerContainer container(String id) {
-    return app.getBean(RabbitListenerEndpointRegistry.class).getListenerContainer(id);
+  /** The look-up by id has another return type under Boot 4. */
+  private static AbstractMessageListenerContainer container(String id) {
+    Collection<?> all = app.getBean(RabbitListenerEndpointRegistry.class).getListenerContainers();
+    return all.stream()
+        .map(AbstractMessageListenerContainer.class::cast)
+        .filter(container -> id.equals(container.getListenerId()))
+        .findAny()
+        .orElseThrow();
   }
 
   private static void send(String queue, String... texts) {

@@ -144,9 +144,10 @@ public final class IdExpression {
     return ResolvableType.NONE;
   }
 
-  /** The value may be of a subtype that has more members. Arrays and primitives are "abstract". */
+  /** Returns whether a value may well have more members than its declared type shows. */
   private static boolean isOpen(Class<?> type) {
-    return type == Object.class || Modifier.isAbstract(type.getModifiers());
+    return type == Object.class
+        || (Modifier.isAbstract(type.getModifiers()) && !type.getPackageName().equals("java.util"));
   }
 
   private void checkChildren(SpelNode node) {

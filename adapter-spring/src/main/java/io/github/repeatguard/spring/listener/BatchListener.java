@@ -5,8 +5,10 @@ import io.github.repeatguard.Policy;
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.RepeatGuarded.OnRepeat;
 import io.github.repeatguard.internal.method.GuardedMethod;
+import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.spring.advice.BeanMethod;
 import io.github.repeatguard.spring.advice.Entrance;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -16,7 +18,9 @@ import org.springframework.aop.ProxyMethodInvocation;
 
 /** A listener that gets many messages at once, each with a key of its own. */
 final class BatchListener implements Entrance {
-  final BeanMethod method;
+  private static final System.Logger LOG = System.getLogger(BatchListener.class.getName());
+
+  private final BeanMethod method;
   final Source source;
   final MessageParameters parameters;
   final MessageKeys keys;
@@ -86,7 +90,12 @@ final class BatchListener implements Entrance {
             || (failure.getCause() != null && keeps.test(failure.getCause())))) {
       done.add(call.keyAtStop());
     }
-    var unused = guard.tryRunAll((Key key) -> key, done, won -> {});
+    try {
+      var unused = guard.tryRunAll((Key key) -> key, done, won -> {});
+    } catch (StoreException e) {
+      // Throwing this in place of the method's failure would have them delivered and run again.
+      LOG.log(Level.WARNING, "Could not record " + done.size() + " messages as done", e);
+    }
     if (call.wasRolledBack() && !before.isEmpty()) {
       var unusedReply = deliver(invocation, call.stoppedAt());
     }

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import io.github.repeatguard.spring.advice.BeanMethod;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.core.annotation.MergedAnnotation;
@@ -16,6 +18,8 @@ import org.springframework.jms.support.JmsUtils;
 
 /** The messages of a {@code @JmsListener}. Its container acknowledges when the method returns. */
 final class JmsSource implements Source {
+  private static final Duration PAUSE_BEFORE_REDELIVERY = Duration.ofMillis(100);
+
   private final ObjectProvider<JmsListenerEndpointRegistry> registries;
   private final List<String> destinations;
   private final String subscription;
@@ -57,6 +61,13 @@ final class JmsSource implements Source {
   @Override
   public String subscription() {
     return subscription;
+  }
+
+  /** JMS cannot dead-letter a message, and a broker may redeliver it at once and without limit. */
+  @Override
+  public RuntimeException reject(RuntimeException cause, @Nullable Object[] arguments) {
+    LockSupport.parkNanos(PAUSE_BEFORE_REDELIVERY.toNanos());
+    return cause;
   }
 
   /**

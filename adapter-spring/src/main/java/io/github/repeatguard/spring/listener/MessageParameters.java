@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.repeatguard.spring.advice.BeanMethod;
 import io.github.repeatguard.spring.advice.IdExpression.Variable;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,6 +37,9 @@ final class MessageParameters {
   /** The index of the parameter that holds the batch, or -1 for a single message. */
   private final int batch;
 
+  /** The parameters that hold one header of every message in the batch. */
+  private final BitSet headerLists = new BitSet();
+
   MessageParameters(BeanMethod method, Source source) {
     this.method = method;
     this.parameters = new AnnotatedMethod(method.method()).getMethodParameters();
@@ -43,6 +47,9 @@ final class MessageParameters {
         source.deliversBatches()
             ? IntStream.range(0, parameters.length).filter(this::holdsBatch).findFirst().orElse(-1)
             : -1;
+    for (int i = 0; i < parameters.length; i++) {
+      headerLists.set(i, batch >= 0 && holdsHeaderList(i));
+    }
   }
 
   boolean isBatch() {
@@ -56,7 +63,9 @@ final class MessageParameters {
   /** Returns a parameter's type in the arguments {@linkplain #ofMessage of one message}. */
   ResolvableType typeOf(int index) {
     ResolvableType declared = method.parameterType(index);
-    return isList(index) ? declared.as(Iterable.class).getGeneric(0) : declared;
+    return index == batch || headerLists.get(index)
+        ? declared.as(Iterable.class).getGeneric(0)
+        : declared;
   }
 
   /** Returns what an {@code id} may name. In a batch that is {@code #item}, and not the list. */
@@ -115,7 +124,7 @@ final class MessageParameters {
         value -> value instanceof List<?> list && list.size() == size ? cut.apply(list) : value;
     @Nullable Object[] result = arguments.clone();
     for (int i = 0; i < result.length; i++) {
-      if (i != batch && isList(i)) {
+      if (headerLists.get(i)) {
         result[i] = parallel.apply(result[i]);
       } else if (result[i] instanceof Map<?, ?> headers
           && (headers instanceof MessageHeaders
@@ -128,12 +137,13 @@ final class MessageParameters {
     return result;
   }
 
-  private boolean isList(int index) {
-    return index == batch
-        || (isBatch()
-            && method.parameterType(index).toClass().isAssignableFrom(List.class)
-            && parameters[index].hasParameterAnnotation(Header.class)
-            && method.parameterType(index).toClass() != Object.class);
+  private boolean holdsHeaderList(int index) {
+    return isList(method.parameterType(index).toClass())
+        && parameters[index].hasParameterAnnotation(Header.class);
+  }
+
+  private static boolean isList(Class<?> type) {
+    return type == List.class || type == Collection.class;
   }
 
   private boolean holdsBatch(int index) {
@@ -141,7 +151,7 @@ final class MessageParameters {
     Class<?> type = declared.toClass();
     if (parameters[index].hasParameterAnnotation(Header.class)) {
       return false;
-    } else if (type == List.class || type == Collection.class || type.getName().equals(RECORDS)) {
+    } else if (isList(type) || type.getName().equals(RECORDS)) {
       return true;
     } else if (Collection.class.isAssignableFrom(
         type == Message.class ? declared.getGeneric(0).toClass() : type)) {

@@ -39,11 +39,14 @@ final class RabbitSource implements Source {
     @Override
     public void start() {
       started = true;
-      registries.stream()
-          .flatMap(registry -> registry.getListenerContainers().stream())
-          .filter(AbstractMessageListenerContainer.class::isInstance)
-          .map(AbstractMessageListenerContainer.class::cast)
-          .forEach(container -> container.addAfterReceivePostProcessors(m -> note(container, m)));
+      for (RabbitListenerEndpointRegistry registry : registries) {
+        // Their common interface is in another package under Boot 4.
+        for (Object each : registry.getListenerContainers()) {
+          if (each instanceof AbstractMessageListenerContainer container) {
+            container.addAfterReceivePostProcessors(message -> note(container, message));
+          }
+        }
+      }
     }
 
     @Override

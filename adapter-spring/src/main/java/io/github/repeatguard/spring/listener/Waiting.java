@@ -49,6 +49,7 @@ final class Waiting {
   <C extends AdvisedCall> Ending<C> deliver(
       ProxyMethodInvocation invocation, @Nullable Object[] arguments, Supplier<C> calls) {
     long pause = FIRST_PAUSE_MILLIS;
+    Level level = Level.WARNING;
     while (true) {
       Ending<C> ending = pass(invocation, arguments, calls.get());
       Throwable obstacle =
@@ -57,10 +58,8 @@ final class Waiting {
           && repeat.outcome() instanceof Outcome.InProgress) {
         pause = pause(pause);
       } else if (obstacle != null && isOutage(ending.call(), obstacle)) {
-        LOG.log(
-            Level.WARNING,
-            name + " waits with its message until the guard's store answers",
-            obstacle);
+        LOG.log(level, name + " waits with its message until the guard's store answers", obstacle);
+        level = Level.DEBUG;
         do {
           pause = pause(pause);
         } while (!storeAnswers());
@@ -80,12 +79,17 @@ final class Waiting {
     }
   }
 
-  /** When the store is the application's database, its transaction fails to begin or to commit. */
+  /**
+   * The store may also fail at a commit. And when it is the application's database, it is the
+   * transaction that fails, with an exception of Spring's.
+   */
   private boolean isOutage(AdvisedCall call, Throwable failure) {
-    if (call.refusal() != null) {
-      return failure instanceof StoreException && !(failure instanceof UnreadableEntryException);
+    boolean fromStore =
+        failure instanceof StoreException && !(failure instanceof UnreadableEntryException);
+    if (call.methodFailure() != null) {
+      return fromStore && !storeAnswers();
     }
-    return call.methodFailure() == null && !storeAnswers();
+    return fromStore || (call.refusal() == null && !storeAnswers());
   }
 
   private boolean storeAnswers() {
