@@ -98,7 +98,8 @@ public final class FaultProxy implements AutoCloseable {
   }
 
   /**
-   * Loses one reply, and resets its connection, after the request went through.
+   * Loses one reply, and resets its connection, after the request went through. Replies on other
+   * connections that wait for the same answer of the condition are lost with it.
    *
    * @param condition is asked whenever the store sends bytes, which wait for its answer. It can ask
    *     the store directly whether a write has applied, and so pick that write's reply.
@@ -176,10 +177,12 @@ public final class FaultProxy implements AutoCloseable {
 
   boolean dropsThisReply() {
     Drop armed = drop.get();
-    return armed != null
-        && armed.when().getAsBoolean()
-        && drop.compareAndSet(armed, null)
-        && armed.done().complete(null);
+    if (armed == null || !armed.when().getAsBoolean()) {
+      return false;
+    }
+    drop.compareAndSet(armed, null);
+    armed.done().complete(null);
+    return !armed.done().isCancelled();
   }
 
   void forget(Link link) {

@@ -8,7 +8,9 @@ import io.github.repeatguard.spi.Command;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
 /** Rule 1.7: a key that the store cannot serve harms no other. */
@@ -16,7 +18,8 @@ final class IsolationChecks {
   /** More callers than a usual pool has connections. */
   private static final int CROWD = 24;
 
-  private static final Duration BLOCKED_FOR = Duration.ofSeconds(6);
+  /** How long other keys are watched once the whole crowd has set off. */
+  private static final Duration WATCHED_FOR = Duration.ofSeconds(4);
 
   /** Leaves time to give up on a batch with the blocked key, and to send the rest again. */
   private static final Duration LONGEST_DELAY = Duration.ofSeconds(3);
@@ -69,15 +72,24 @@ final class IsolationChecks {
     Client client = t.ownClient();
     Client failing = client.failing();
 
-    long end = Time.after(BLOCKED_FOR);
+    AtomicLong end = new AtomicLong(Long.MAX_VALUE);
     Future<List<Call>> sharing = t.start(() -> bystander(failing, end));
     Future<List<Call>> apart = t.start(() -> bystander(t.b, end));
     List<Future<Call>> retries = new ArrayList<>();
     for (int i = 0; i < CROWD; i++) {
       Race.Move move = i % 2 == 0 ? Race.Move.RENEW : Race.Move.ACQUIRE;
-      retries.add(t.start(() -> move.make(failing, write)));
-      Thread.sleep(BLOCKED_FOR.toMillis() / 3 / CROWD);
+      CountDownLatch setOff = new CountDownLatch(1);
+      retries.add(
+          t.start(
+              () -> {
+                setOff.countDown();
+                return move.make(failing, write);
+              }));
+      setOff.await();
+      // One at a time, so that they do not all share a batch.
+      Thread.sleep(80);
     }
+    end.set(Time.after(WATCHED_FOR));
     requireUnharmed(Trial.result(sharing), Trial.result(apart));
 
     block.close();
@@ -87,9 +99,9 @@ final class IsolationChecks {
     client.read(key).expect(write.request().entry());
   }
 
-  private static List<Call> bystander(Client client, long end) throws InterruptedException {
+  private static List<Call> bystander(Client client, AtomicLong end) throws InterruptedException {
     List<Call> calls = new ArrayList<>();
-    while (Time.now() < end) {
+    while (Time.now() < end.get()) {
       Call write = client.acquire(client.trial().key(), Trial.entry(), LONG);
       calls.add(write);
       if (!write.threw()) {
