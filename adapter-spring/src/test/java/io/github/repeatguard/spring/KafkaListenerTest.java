@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.KeyStrategy;
 import io.github.repeatguard.RepeatException;
@@ -312,6 +313,8 @@ class KafkaListenerTest {
     deliver("outage", "before");
     send("outage", "during");
     database.stop();
+    // With no connection left, the transaction fails to begin before the guard is even asked.
+    app.getBean(HikariDataSource.class).getHikariPoolMXBean().softEvictConnections();
     try {
       container("outage").start();
       // Without the wait, the error handler has given up by now.
