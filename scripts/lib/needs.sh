@@ -18,6 +18,7 @@ missing_packages() {
   local PATH=${REPEATGUARD_TEST_PATH:+$REPEATGUARD_TEST_PATH:}$PATH:/usr/sbin
   has_program redis-server || has_program valkey-server || echo redis-server
   has_program postgres || has_file /usr/lib/postgresql/*/bin/postgres || echo postgresql
+  has_program pgbouncer || echo pgbouncer
   has_program mariadbd || echo mariadb-server
   has_file "${LIBFAKETIME:-}" /usr/{lib,lib/*,lib64,local/lib}/faketime/libfaketime.so.1 ||
     echo libfaketime
@@ -29,7 +30,7 @@ missing_packages() {
 install_packages() (
   policy=/usr/sbin/policy-rc.d
   services=()
-  for service in redis-server postgresql mariadb; do
+  for service in redis-server postgresql pgbouncer mariadb; do
     [[ -e /etc/init.d/$service ]] || services+=("$service")
   done
   if [[ -e $policy || -L $policy ]]; then

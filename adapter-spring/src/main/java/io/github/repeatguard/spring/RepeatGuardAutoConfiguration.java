@@ -9,6 +9,7 @@ import io.github.repeatguard.spring.listener.ListenerConfiguration;
 import io.github.repeatguard.spring.replay.ReplayConfiguration;
 import io.github.repeatguard.spring.store.ChosenStore;
 import io.github.repeatguard.spring.store.LinkErrors;
+import io.github.repeatguard.spring.store.Migrations;
 import io.github.repeatguard.spring.store.StoreChoice;
 import io.github.repeatguard.spring.tenant.Tenants;
 import io.github.repeatguard.spring.transaction.TransactionConfiguration;
@@ -31,6 +32,7 @@ import org.springframework.core.env.Environment;
   AdviceConfiguration.class,
   Integrations.class,
   ListenerConfiguration.class,
+  Migrations.class,
   ReplayConfiguration.class,
   Tenants.class,
   TransactionConfiguration.class,

@@ -24,7 +24,8 @@ public record RepeatGuardProperties(
   public record Jdbc(
       @DefaultValue("") String table,
       @DefaultValue("") String schema,
-      @DefaultValue("4") int maxConnections) {}
+      @DefaultValue("4") int maxConnections,
+      @DefaultValue("true") boolean createTable) {}
 
   public record Redis(@Nullable Integer replicas, @DefaultValue("false") boolean acceptEviction) {}
 

@@ -23,7 +23,11 @@ import io.github.repeatguard.testsupport.Store;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
 import java.net.URI;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Properties;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -32,7 +36,9 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.retry.RetryOneTime;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
@@ -161,6 +167,56 @@ class StoreChoiceTest {
                 "spring.datasource.url=" + url,
                 "spring.datasource.username=ann",
                 "spring.datasource.password=p&ss;w%rd"));
+  }
+
+  /** Stands in for a driver such as {@code jdbc-secretsmanager:}, which wraps another. */
+  public static final class WrappingDriver extends org.h2.Driver {
+    @Override
+    public boolean acceptsURL(String url) {
+      return url.startsWith("jdbc-vault:") || url.startsWith("jdbc:mysql+srv:");
+    }
+
+    @Override
+    public Connection connect(String url, Properties login) throws SQLException {
+      return acceptsURL(url)
+          ? super.connect("jdbc:h2:mem:" + url.hashCode() + ";DB_CLOSE_DELAY=-1", login)
+          : null;
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "jdbc-vault:postgresql://db/shop, true",
+    "jdbc-vault:mysql://db/shop, false",
+    "jdbc:mysql+srv://db/shop, true"
+  })
+  void opensAUrlThatOnlyTheApplicationsDriverKnows(String url, boolean hikari) {
+    HikariDataSource pool = pool(url, 1);
+    pool.setUsername("ann");
+    pool.setDriverClassName(WrappingDriver.class.getName());
+    assertRunsOnce(
+        WITHOUT_STORE
+            .withBean(DataSource.class, () -> hikari ? pool : new DriverManagerDataSource(url))
+            .withPropertyValues(
+                "spring.datasource.url=" + url,
+                "spring.datasource.driver-class-name=" + WrappingDriver.class.getName()));
+  }
+
+  @Test
+  void opensMySqlsSchemeThroughMariaDbsDriver() {
+    HikariDataSource pool =
+        pool(Store.MARIADB.url().replace("mariadb", "mysql") + "&permitMysqlScheme", 1);
+    pool.setUsername("repeatguard");
+    assertRunsOnce(WITHOUT_STORE.withBean(DataSource.class, () -> pool));
+  }
+
+  @Test
+  void acceptsAnH2ThatDelaysItsWritesOnlyWhenToldTo(@TempDir Path folder) {
+    HikariDataSource pool = pool("jdbc:h2:" + folder.resolve("db") + ";WRITE_DELAY=500", 1);
+    pool.setUsername("ann");
+    ApplicationContextRunner delayed = WITHOUT_STORE.withBean(DataSource.class, () -> pool);
+    assertThat(failureOf(delayed)).contains("repeatguard.accept-loss=true");
+    assertRunsOnce(delayed.withPropertyValues("repeatguard.accept-loss=true"));
   }
 
   @Test

@@ -37,7 +37,7 @@ final class Deadline {
    * connection, since a server that is waiting does not notice, and keeps the connection's place.
    */
   static int secondsForStatement(Connection connection) throws SQLException {
-    return Math.max(1, connection.getNetworkTimeout() / 1000 - 1);
+    return Math.max(1, (connection.getNetworkTimeout() - 400) / 1000);
   }
 
   long elapsedMillis() {

@@ -20,8 +20,6 @@ import org.jdbi.v3.core.Handle;
  * one that a statement of the provider is about to commit.
  */
 abstract class DirtyReadDialect extends Dialect {
-  final String delete = sql("DELETE FROM {table} ");
-
   /** Lacks its list of keys. */
   final String select;
 
@@ -34,8 +32,8 @@ abstract class DirtyReadDialect extends Dialect {
   /** Prepares a statement that the server ends by itself before this client gives up on it. */
   abstract PreparedStatement prepare(Connection connection, String sql) throws SQLException;
 
-  /** Deletes the rows of these keys that meet a WHERE clause, and does not wait long for a lock. */
-  abstract int delete(Connection connection, String where, List<String> keys) throws SQLException;
+  /** Runs {@link #deleteExpired}, and does not wait long for a lock. */
+  abstract int delete(Connection connection, List<String> keys) throws SQLException;
 
   @Override
   final void execute(Connection connection, String sql) throws SQLException {
@@ -84,8 +82,10 @@ abstract class DirtyReadDialect extends Dialect {
             + firstRows(PURGE_STEP);
     List<String> keys = new ArrayList<>();
     long last = from;
-    try (PreparedStatement statement = prepare(handle.getConnection(), sql(query));
-        ResultSet expired = Sql.bind(statement, from).executeQuery()) {
+    try (PreparedStatement statement = prepare(handle.getConnection(), sql(query))) {
+      // MySQL's driver refuses executeQuery for a statement with MariaDB's settings in front.
+      Sql.bind(statement, from).execute();
+      ResultSet expired = statement.getResultSet();
       while (expired.next()) {
         keys.add(expired.getString(1));
         last = expired.getLong(2);
@@ -97,6 +97,11 @@ abstract class DirtyReadDialect extends Dialect {
 
   String firstRows(int count) {
     return "LIMIT " + count;
+  }
+
+  /** The sum rules out the expiry index, so rows are locked in key order, as batches lock them. */
+  final String deleteExpired(List<String> keys) {
+    return sql("DELETE FROM {table} " + whereKeyIn(keys) + " AND expires_at + 0 < {now}");
   }
 
   static String whereKeyIn(List<String> keys) {
@@ -117,13 +122,17 @@ abstract class DirtyReadDialect extends Dialect {
       throws SQLException {
     try (PreparedStatement statement = prepare(connection, select + whereKeyIn(keys))) {
       return at(connection, isolation, () -> Row.from(Sql.bind(statement, keys.toArray())));
+    } catch (SQLException e) {
+      // Only a lock on the whole table stops a read, so there is nothing to do but try again.
+      throw kindOf(e) == FailureKind.LOCKED
+          ? new SQLException("The table is locked", "40001", e)
+          : e;
     }
   }
 
   private int deleteUnlocked(Connection connection, List<String> keys) throws SQLException {
     try {
-      // The sum rules out the expiry index, so rows are locked in key order, as batches lock them.
-      return delete(connection, sql(whereKeyIn(keys) + " AND expires_at + 0 < {now}"), keys);
+      return delete(connection, keys);
     } catch (SQLException e) {
       if (kindOf(e) != FailureKind.LOCKED) {
         throw e;

@@ -14,7 +14,6 @@ import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -96,6 +95,19 @@ final class H2Dialect extends DirtyReadDialect {
     return url.matches("(?s)jdbc:h2:(?!tcp:|ssl:).*");
   }
 
+  /** A delay in the URL comes back with every new connection. */
+  static void requireNoWriteDelay(JdbcUrl url) {
+    if (!url.option("WRITE_DELAY").orElse("0").equals("0") && !url.address().contains("mem:")) {
+      throw url.invalid(lossAdvice("this URL asks for that. Write WRITE_DELAY=0"));
+    }
+  }
+
+  private static String lossAdvice(String cure) {
+    return "H2 writes commits to disk with a delay, so requests could run again after a crash, and "
+        + cure
+        + ". If you only guard against double clicks, add ;accept-loss=true to the store's URL, or set repeatguard.accept-loss=true.";
+  }
+
   /** Checks what stands between {@code jdbc:h2:} and the options, and returns its clean form. */
   static String place(TypedUrl url, String typed) {
     Matcher mode = MODE.matcher(typed);
@@ -164,9 +176,8 @@ final class H2Dialect extends DirtyReadDialect {
     String delayed =
         "SELECT SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS WHERE SETTING_NAME = 'WRITE_DELAY'"
             + " AND SETTING_VALUE <> '0' AND DATABASE_PATH() IS NOT NULL";
-    String delay = Sql.text(connection, delayed);
     try {
-      if (!delay.isEmpty()) {
+      if (!Sql.text(connection, delayed).isEmpty()) {
         waitingAtMost(
             DDL_LOCK_MILLIS, connection, () -> Sql.update(connection, "SET WRITE_DELAY 0"));
       }
@@ -175,11 +186,7 @@ final class H2Dialect extends DirtyReadDialect {
         throw e;
       }
       throw new StoreException(
-          "H2 writes a commit to disk up to "
-              + delay
-              + " ms later, so requests could run again after a crash, and only its"
-              + " administrator may change that. Run SET WRITE_DELAY 0. If you only guard against double clicks, add ;accept-loss=true to"
-              + " the store's URL, or set repeatguard.accept-loss=true.");
+          lossAdvice("only its administrator may change that. Run SET WRITE_DELAY 0"));
     }
   }
 
@@ -223,10 +230,15 @@ final class H2Dialect extends DirtyReadDialect {
   }
 
   @Override
-  int delete(Connection connection, String where, List<String> keys) throws SQLException {
-    String unlocked =
-        canSkipLocked(connection) ? "WHERE entry_key IN (" + lockUnlocked(where) + ")" : where;
-    return impatiently(connection, () -> Sql.update(connection, delete + unlocked, keys.toArray()));
+  int delete(Connection connection, List<String> keys) throws SQLException {
+    List<String> unlocked =
+        canSkipLocked(connection)
+            ? selectKeys(connection, lockUnlocked(whereKeyIn(keys)), keys)
+            : keys;
+    return unlocked.isEmpty()
+        ? 0
+        : impatiently(
+            connection, () -> Sql.update(connection, deleteExpired(unlocked), unlocked.toArray()));
   }
 
   @Override
@@ -256,10 +268,13 @@ final class H2Dialect extends DirtyReadDialect {
       waitingAtMost(1, db, () -> Sql.update(db, insert, UpsertRow.asArrays(dated)));
       return written(rows);
     } catch (SQLException e) {
-      if ("23505".equals(e.getSQLState())) {
-        return Map.of();
+      if (!"23505".equals(e.getSQLState())) {
+        throw e;
+      } else if (again && db.getTransactionIsolation() > TRANSACTION_READ_COMMITTED) {
+        // The keys were just seen to be absent. A purged row is still in the snapshot.
+        throw serializationFailure();
       }
-      throw e;
+      return Map.of();
     }
   }
 
@@ -268,13 +283,12 @@ final class H2Dialect extends DirtyReadDialect {
     List<String> keys = UpsertRow.keys(rows);
     long now = now(db);
     String free = whereKeyIn(keys) + " AND expires_at + 0 < " + now;
-    Set<String> locked = selectKeys(db, lockUnlocked(free), keys);
+    Set<String> locked = Set.copyOf(selectKeys(db, lockUnlocked(free), keys));
     if (!locked.isEmpty()) {
       return updateEach(db, rows.stream().filter(row -> locked.contains(row.key())).toList(), now);
     } else if (db.getTransactionIsolation() > TRANSACTION_READ_COMMITTED
         && selectKeys(db, sql("SELECT entry_key FROM {table} ") + free, keys).isEmpty()) {
-      throw new SQLTransactionRollbackException(
-          "A key's row has changed since this transaction's snapshot", "40001");
+      throw serializationFailure();
     }
     throw new SQLException("The rows are locked", LOCK_TIMEOUT);
   }
@@ -337,9 +351,9 @@ final class H2Dialect extends DirtyReadDialect {
     return sql("SELECT entry_key FROM {table} ") + where + " FOR UPDATE SKIP LOCKED";
   }
 
-  private static Set<String> selectKeys(Connection db, String query, List<String> keys)
+  private static List<String> selectKeys(Connection db, String query, List<String> keys)
       throws SQLException {
-    Set<String> found = new HashSet<>();
+    List<String> found = new ArrayList<>();
     try (PreparedStatement statement = db.prepareStatement(query);
         ResultSet rows = Sql.bind(statement, keys.toArray()).executeQuery()) {
       while (rows.next()) {
@@ -352,6 +366,11 @@ final class H2Dialect extends DirtyReadDialect {
   private static boolean canSkipLocked(Connection connection) throws SQLException {
     DatabaseMetaData database = connection.getMetaData();
     return database.getDatabaseMajorVersion() > 2 || database.getDatabaseMinorVersion() >= 2;
+  }
+
+  private static SQLException serializationFailure() {
+    return new SQLTransactionRollbackException(
+        "A key's row has changed since this transaction's snapshot", "40001");
   }
 
   private static long now(Connection db) throws SQLException {

@@ -189,9 +189,13 @@ public final class JdbcLockProvider extends GroupingLockProvider implements Join
     /**
      * Creates the provider without waiting for the database.
      *
-     * @throws IllegalArgumentException if no driver on the class path takes the URL
+     * @throws IllegalArgumentException if no driver on the class path takes the URL, or it gives H2
+     *     a write delay
      */
     public JdbcLockProvider build() {
+      if (url != null && !table.lossAccepted()) {
+        H2Dialect.requireNoWriteDelay(url);
+      }
       return new JdbcLockProvider(poolOfSize.apply(maxConnections + 1), table, maxConnections);
     }
 

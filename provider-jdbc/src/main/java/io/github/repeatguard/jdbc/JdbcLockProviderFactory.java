@@ -23,4 +23,9 @@ public final class JdbcLockProviderFactory implements LockProviderFactory {
   public LockProvider create(String url) {
     return JdbcLockProvider.builder(url).build();
   }
+
+  @Override
+  public String acceptingLoss(String url) {
+    return url.matches("(?is)\\s*jdbc:\\s*h2\\s*:.*") ? url.strip() + ";accept-loss=true" : url;
+  }
 }

@@ -5,6 +5,7 @@ import io.github.repeatguard.spi.StoreUrl;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -16,7 +17,7 @@ import java.util.regex.Pattern;
  */
 final class JdbcUrl {
   private static final Pattern START =
-      Pattern.compile("(?is)jdbc:\\s*(h2|postgresql|mariadb|mysql)\\s*:(.*)");
+      Pattern.compile("(?is)jdbc:\\s*(h2|postgresql|mariadb|mysql(?:\\+srv)?)\\s*:(.*)");
   private static final Pattern SERVER = Pattern.compile("(?s)([A-Za-z:-]*//)(?:(.*)@)?([^/]*)(.*)");
   private static final String MISPLACED_OPTIONS =
       "after the database's name, options follow a ? and are joined by &";
@@ -33,7 +34,12 @@ final class JdbcUrl {
     if (!start.matches()) {
       throw invalid("it must start with jdbc:h2:, jdbc:postgresql:, jdbc:mysql: or jdbc:mariadb:");
     }
-    String scheme = start.group(1).toLowerCase(Locale.ROOT);
+    // With that option, MariaDB's driver takes MySQL's scheme.
+    String scheme =
+        start
+            .group(1)
+            .toLowerCase(Locale.ROOT)
+            .replaceFirst("^mysql$", url.contains("permitMysqlScheme") ? "mariadb" : "mysql");
     rules =
         switch (scheme) {
           case "h2" -> H2Dialect.URL;
@@ -72,6 +78,10 @@ final class JdbcUrl {
 
   TableOptions table() {
     return table;
+  }
+
+  Optional<String> option(String name) {
+    return Optional.ofNullable(options.get(name));
   }
 
   void set(String option, String value) {
@@ -131,7 +141,7 @@ final class JdbcUrl {
     String[] pair = option.split("=", 2);
     String name = pair[0].strip();
     String lowerName = name.toLowerCase(Locale.ROOT);
-    if (pair.length == 1 && !lowerName.equals("ssl")) {
+    if (pair.length == 1 && !List.of("ssl", "permitmysqlscheme").contains(lowerName)) {
       // The name is not shown, since it may be the tail of a password.
       throw invalid("each option must be name=value. Is there a separator in the password?");
     }

@@ -55,9 +55,11 @@ final class MariaDbDialect extends InnoDbDialect {
   }
 
   @Override
-  int delete(Connection connection, String where, List<String> keys) throws SQLException {
+  int delete(Connection connection, List<String> keys) throws SQLException {
     return Sql.update(
-        connection, with(NO_WAIT + "," + timeLimit(connection), delete + where), keys.toArray());
+        connection,
+        with(NO_WAIT + "," + timeLimit(connection), deleteExpired(keys)),
+        keys.toArray());
   }
 
   @Override

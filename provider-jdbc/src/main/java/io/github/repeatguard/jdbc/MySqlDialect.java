@@ -74,9 +74,9 @@ final class MySqlDialect extends InnoDbDialect {
   }
 
   @Override
-  int delete(Connection connection, String where, List<String> keys) throws SQLException {
+  int delete(Connection connection, List<String> keys) throws SQLException {
     requireUnlocked(connection, keys);
-    return update(connection, delete + where, keys.toArray());
+    return update(connection, deleteExpired(keys), keys.toArray());
   }
 
   @Override

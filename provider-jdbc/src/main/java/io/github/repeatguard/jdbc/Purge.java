@@ -15,6 +15,8 @@ record Purge(Database database) implements Runnable {
 
   @Override
   public void run() {
+    // H2 gets its write delay back when it restarts, and nothing else would show that.
+    database.checkTableAgain();
     try {
       Step step = step(EARLIEST);
       while (step.found() >= Dialect.PURGE_STEP && !Thread.currentThread().isInterrupted()) {

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param expiry the TTL of an acquire, minus the TTL of a replace, and otherwise zero
  */
 record UpsertRow(String key, @Nullable String expected, Entry entry, long expiry) {
-  /** No real token has a hyphen. */
-  private static final Entry NOBODY = new Entry("-", new byte[0]);
+  /** No real token has a hyphen. One of MariaDB's modes would take an empty value for null. */
+  private static final Entry NOBODY = new Entry("-", new byte[1]);
 
   static UpsertRow of(Command command) {
     String key = command.key();

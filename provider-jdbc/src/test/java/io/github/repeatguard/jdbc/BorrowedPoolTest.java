@@ -177,7 +177,7 @@ class BorrowedPoolTest {
     return JdbcLockProvider.builder(pool).table(table.name()).build();
   }
 
-  private static DataSource dataSource(Callable<Connection> connections) {
+  static DataSource dataSource(Callable<Connection> connections) {
     return proxy(DataSource.class, (self, method, arguments) -> connections.call());
   }
 
@@ -197,7 +197,7 @@ class BorrowedPoolTest {
         });
   }
 
-  private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+  static <T> T proxy(Class<T> type, InvocationHandler handler) {
     ClassLoader loader = BorrowedPoolTest.class.getClassLoader();
     return type.cast(Proxy.newProxyInstance(loader, new Class<?>[] {type}, handler));
   }

@@ -3,8 +3,10 @@ package io.github.repeatguard.jdbc;
 import static io.github.repeatguard.jdbc.TestTable.LONG;
 import static io.github.repeatguard.jdbc.TestTable.entry;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.repeatguard.spi.Entry;
+import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.testsupport.ChildJvm;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -75,7 +77,7 @@ class EmbeddedH2Test {
   /** Acquires a key and dies at once. */
   public static final class Crasher {
     public static void main(String[] arguments) {
-      JdbcLockProvider.builder(arguments[0]).build().acquire("key", entry("a"), LONG);
+      JdbcLockProvider.builder(arguments[0]).build().acquire(arguments[1], entry("a"), LONG);
       Runtime.getRuntime().halt(7);
     }
 
@@ -83,12 +85,46 @@ class EmbeddedH2Test {
   }
 
   @Test
-  void withNoWriteDelayAnEntrySurvivesTheDeathOfTheDatabasesJvm() {
-    try (ChildJvm jvm = ChildJvm.start(Crasher.class, url())) {
-      assertThat(jvm.awaitExit(Duration.ofMinutes(1))).as(jvm.errors()).isEqualTo(7);
+  void withAPlainUrlAnEntrySurvivesTheDeathOfTheDatabasesJvm() {
+    String url = "jdbc:h2:" + folder.resolve("db");
+    for (String key : List.of("created", "reopened")) {
+      try (ChildJvm jvm = ChildJvm.start(Crasher.class, url, key)) {
+        assertThat(jvm.awaitExit(Duration.ofMinutes(1))).as(jvm.errors()).isEqualTo(7);
+      }
+      try (JdbcLockProvider provider = JdbcLockProvider.builder(url).build()) {
+        assertThat(provider.read(key)).contains(entry("a"));
+      }
     }
+  }
+
+  @Test
+  void aWriteDelayThatTheProviderMayNotTurnOffIsRefusedUnlessLossIsAccepted() throws Exception {
+    String url = "jdbc:h2:" + folder.resolve("db");
+    String asUser = url + ";USER=app;PASSWORD=pw";
+    try (Connection admin = DriverManager.getConnection(url)) {
+      Sql.execute(admin, "CREATE USER app PASSWORD 'pw'; GRANT ALTER ANY SCHEMA TO app");
+      try (JdbcLockProvider careful = JdbcLockProvider.builder(asUser).build();
+          LockProvider accepting =
+              new JdbcLockProviderFactory()
+                  .create(new JdbcLockProviderFactory().acceptingLoss(asUser))) {
+        assertThatThrownBy(() -> careful.acquire("key", entry("a"), LONG))
+            .hasMessageContainingAll("SET WRITE_DELAY 0", "accept-loss=true");
+        assertThat(accepting.acquire("key", entry("b"), LONG)).isEqualTo(entry("b"));
+        Sql.execute(admin, "SET WRITE_DELAY 0");
+        assertThat(careful.read("key")).contains(entry("b"));
+      }
+    }
+    assertThatThrownBy(() -> JdbcLockProvider.builder(url + ";write_delay=500").build())
+        .hasMessageContainingAll("WRITE_DELAY=0", "accept-loss=true");
+  }
+
+  @Test
+  void theProvidersShortLockTimeOutDoesNotBecomeTheApplications() throws Exception {
     try (JdbcLockProvider provider = JdbcLockProvider.builder(url()).build()) {
-      assertThat(provider.read("key")).contains(entry("a"));
+      provider.read("opens-the-database");
+      try (Connection application = DriverManager.getConnection(url())) {
+        assertThat(Sql.text(application, "CALL LOCK_TIMEOUT()")).isEqualTo("2000");
+      }
     }
   }
 
@@ -121,7 +157,7 @@ class EmbeddedH2Test {
         "DATABASE_TO_UPPER=FALSE",
         "TIME ZONE=Pacific/Kiritimati"
       })
-  void itWorksInTheModesThatApplicationsTestWith(String mode) {
+  void itWorksInTheModesThatApplicationsTestWith(String mode) throws Exception {
     String url = "jdbc:h2:mem:" + TestTable.unique() + ";" + mode;
     Database purger = TestTable.database(url);
     try (JdbcLockProvider provider = JdbcLockProvider.builder(url).build()) {
@@ -132,6 +168,11 @@ class EmbeddedH2Test {
       provider.release("key", "b");
       assertThat(provider.read("key")).isEmpty();
       assertThat(new Purge(purger).step(Purge.EARLIEST).deleted()).isOne();
+      try (OpenTransaction tx = OpenTransaction.begin(provider, DriverManager.getConnection(url))) {
+        assertThat(tx.acquire("key", "c")).isEqualTo(entry("c"));
+        assertThat(tx.acquire("key", "d")).isEqualTo(entry("c"));
+        assertThat(provider.isUncommitted("key")).isTrue();
+      }
     } finally {
       purger.close();
     }

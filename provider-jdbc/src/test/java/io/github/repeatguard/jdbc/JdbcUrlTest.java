@@ -23,6 +23,8 @@ class JdbcUrlTest {
           jdbc: postgresql:// a : 1, [::1]:2 /shop  | jdbc:postgresql://a:1,[::1]:2/shop
           jdbc:MariaDB:Sequential://a,b/shop ? x=1  | jdbc:mariadb:sequential://a,b/shop
           jdbc:mysql://address=(host=a)(port=1)/db  | jdbc:mysql://address=(host=a)(port=1)/db
+          jdbc:MySQL+srv://db.example/shop          | jdbc:mysql+srv://db.example/shop
+          jdbc:mysql://db/shop?permitMysqlScheme    | jdbc:mariadb://db/shop
           JDBC:H2:MEM:Shop ; MODE=MySQL             | jdbc:h2:mem:Shop
           jdbc:h2:TCP://db:9092/~/shop/             | jdbc:h2:tcp://db:9092/~/shop
           jdbc:h2:tcp://db//var/me@work/shop        | jdbc:h2:tcp://db//var/me@work/shop

@@ -7,10 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.github.repeatguard.spi.JoinableLockProvider;
 import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.testsupport.LocalServer;
 import io.github.repeatguard.testsupport.Store;
 import io.github.repeatguard.testsupport.TestCa;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -49,8 +52,8 @@ class ServerTest {
     LocalServer.Builder builder =
         switch (store) {
           case POSTGRESQL -> LocalServer.postgresql();
-          case MARIADB -> LocalServer.mariadb();
-          default -> LocalServer.mysql();
+          case MARIADB -> LocalServer.mariadb().option("innodb-rollback-on-timeout", "ON");
+          default -> LocalServer.mysql().option("innodb-rollback-on-timeout", "ON");
         };
     server = builder.password(PASSWORD).tls(AUTHORITY, "localhost").start();
   }
@@ -114,6 +117,29 @@ class ServerTest {
               assertThat(provider.replace(key, "a", entry("b"), LONG)).isTrue();
             }
           });
+    }
+  }
+
+  /** InnoDB is set here to roll a whole transaction back when it has waited for a lock. */
+  @Test
+  void aDuplicateNeverLosesItsTransactionsEarlierWrites() throws Exception {
+    JdbcUrl url = JdbcUrl.parse(url());
+    try (JdbcLockProvider provider = JdbcLockProvider.builder(url()).build();
+        Connection one = DriverManager.getConnection(url.address(), url.options());
+        Connection two = DriverManager.getConnection(url.address(), url.options())) {
+      if (store == Store.MYSQL) {
+        assertThatThrownBy(() -> OpenTransaction.begin(provider, one))
+            .hasMessageContaining("innodb_rollback_on_timeout");
+        return;
+      }
+      OpenTransaction first = OpenTransaction.begin(provider, one);
+      OpenTransaction second = OpenTransaction.begin(provider, two);
+      first.acquire("contended", "a");
+      // After so many new keys, the duplicate goes straight to the row.
+      second.acquireAll(JoinTest.keys("earlier", 0, 300), "b");
+      assertThat(second.acquire("contended", "b")).isEqualTo(JoinableLockProvider.UNCOMMITTED);
+      two.commit();
+      assertThat(provider.read("earlier0")).contains(entry("b"));
     }
   }
 

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.spi.UnreadableEntryException;
 import io.github.repeatguard.testsupport.ChildJvm;
 import io.github.repeatguard.testsupport.Store;
 import java.io.BufferedReader;
@@ -76,13 +77,19 @@ class TableTest {
       table.execute("GRANT SELECT ON repeatguard.* TO " + user);
     }
     try (JdbcLockProvider provider =
-        JdbcLockProvider.builder(table.url()).user(user).password("pw").build()) {
+        JdbcLockProvider.builder(table.url()).acceptLoss(true).user(user).password("pw").build()) {
       assertThatThrownBy(() -> provider.acquire("key", entry("a"), LONG))
           .isInstanceOf(StoreException.class)
           .hasMessageContaining(table.dialect().ddl());
 
       table.execute(table.dialect().ddl());
-      table.execute("GRANT SELECT, INSERT, UPDATE, DELETE ON {table} TO " + user);
+      // Short of any right, a key could be taken and then not recorded or removed.
+      for (String right : List.of("SELECT", "INSERT", "UPDATE", "DELETE")) {
+        assertThatThrownBy(() -> provider.acquire("key", entry("b"), LONG))
+            .hasMessageContaining("grant SELECT, INSERT, UPDATE and DELETE");
+        assertThatThrownBy(() -> provider.read("key")).isInstanceOf(StoreException.class);
+        table.execute("GRANT " + right + " ON {table} TO " + user);
+      }
       assertThat(provider.acquire("key", entry("a"), LONG)).isEqualTo(entry("a"));
     }
   }
@@ -108,6 +115,38 @@ class TableTest {
       assertThatThrownBy(() -> provider.acquire("key", entry("a"), LONG))
           .isInstanceOf(StoreException.class)
           .hasMessageContaining("PRIMARY KEY");
+    }
+  }
+
+  @OnEachDatabase
+  void neitherThePurgeNorAProviderThatIsToldNotToCreatesTheTable(Store store) throws Exception {
+    TestTable table = TestTable.on(store);
+    Database purger = TestTable.database(table.url());
+    try (JdbcLockProvider provider =
+        JdbcLockProvider.builder(withOption(table.url(), "repeatguardCreateTable=False")).build()) {
+      new Purge(purger).run();
+      assertThatThrownBy(() -> provider.read("key")).hasMessageContaining(table.dialect().ddl());
+      table.execute(table.dialect().ddl());
+      assertThat(provider.read("key")).isEmpty();
+    } finally {
+      purger.close();
+    }
+  }
+
+  @OnEachDatabase
+  void aRowThatSomethingElseWroteIsUnreadableAndFailsNoOtherKey(Store store) throws Exception {
+    TestTable table = TestTable.on(store);
+    table.execute(table.dialect().ddl().replace(" NOT NULL", ""));
+    table.execute("INSERT INTO {table} (entry_key, token) VALUES ('foreign', 'a')");
+    try (JdbcLockProvider provider = table.provider();
+        OpenTransaction tx = OpenTransaction.begin(provider, table.connect())) {
+      assertThatThrownBy(() -> provider.acquire("foreign", entry("b"), LONG))
+          .isInstanceOf(UnreadableEntryException.class);
+      assertThatThrownBy(() -> provider.read("foreign"))
+          .isInstanceOf(UnreadableEntryException.class);
+      assertThatThrownBy(() -> tx.acquireAll(List.of("foreign", "key"), "b"))
+          .isInstanceOf(UnreadableEntryException.class);
+      assertThat(tx.acquire("key", "c")).isEqualTo(entry("b"));
     }
   }
 

@@ -19,6 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Jdbi;
 
 /** A table of one test's own, which does not exist until something creates it. */
@@ -29,11 +30,10 @@ record TestTable(Store store, String name) {
     return new TestTable(store, unique());
   }
 
-  /** Returns the databases under test. {@code -Dmysql} makes it MySQL alone. */
+  /** Returns the databases under test, which {@code -Ddatabases=MYSQL,H2} can choose. */
   static List<Store> stores() {
-    return Boolean.getBoolean("mysql")
-        ? List.of(Store.MYSQL)
-        : List.of(Store.H2, Store.POSTGRESQL, Store.MARIADB);
+    String names = System.getProperty("databases", "H2,POSTGRESQL,MARIADB");
+    return Stream.of(names.split(",", -1)).map(Store::valueOf).toList();
   }
 
   static String unique() {

@@ -3,6 +3,7 @@ package io.github.repeatguard.spring.store;
 import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.spi.InMemoryLockProvider;
+import io.github.repeatguard.spi.JoinableLockProvider;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreUrl;
 import io.github.repeatguard.spring.RepeatGuardProperties;
@@ -79,18 +80,28 @@ public final class StoreChoice {
               + own
               + (hasUrl ? " and repeatguard.url" : "")
               + ". Keep one of them.");
+    } else if (StoreUrl.schemeOf(properties.url()).equals(JDBC.name())) {
+      Migrations.await(beans);
+      return properties.jdbc().createTable() || providerClass(JDBC) == null
+          ? ChosenStore.atUrl()
+          : new DatabaseStore(properties, environment).openUrl();
     } else if (hasUrl) {
       return ChosenStore.atUrl();
     } else if (!own.isEmpty()) {
-      return new ChosenStore(borrow(own.get(0), LockProvider.class), () -> {});
+      LockProvider provider = borrow(own.get(0), LockProvider.class);
+      if (provider instanceof JoinableLockProvider) {
+        Migrations.await(beans);
+      }
+      return new ChosenStore(provider, () -> {});
     }
     Candidate candidate = soleCandidate();
     LOG.log(Level.INFO, "RepeatGuard''s store is {0}", candidate);
     Object client = borrow(candidate.bean(), candidate.clientType());
-    return candidate.kind().equals(JDBC)
-        ? new DatabaseStore(properties.jdbc(), environment, !named.isEmpty())
-            .open((DataSource) client)
-        : ChosenStore.owning(open(candidate, client));
+    if (!candidate.kind().equals(JDBC)) {
+      return ChosenStore.owning(open(candidate, client));
+    }
+    Migrations.await(beans);
+    return new DatabaseStore(properties, environment).open((DataSource) client);
   }
 
   private Candidate soleCandidate() {

@@ -7,6 +7,10 @@ import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.repeatguard.Key;
+import io.github.repeatguard.KeyStrategy;
+import io.github.repeatguard.Outcome;
+import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.hazelcast.HazelcastLockProvider;
 import io.github.repeatguard.jdbc.JdbcLockProvider;
 import io.github.repeatguard.testsupport.HazelcastMember;
@@ -14,6 +18,10 @@ import io.github.repeatguard.testsupport.Loopback;
 import io.github.repeatguard.testsupport.Server;
 import io.github.repeatguard.testsupport.Store;
 import io.github.repeatguard.zookeeper.ZooKeeperLockProvider;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.retry.RetryOneTime;
@@ -31,12 +39,42 @@ class OtherStoresTest {
 
   @ParameterizedTest
   @EnumSource(names = {"H2", "POSTGRESQL", "MARIADB"})
-  void jdbcWorks(Store database) {
-    try (Server server = database.start();
-        HikariDataSource pool = new HikariDataSource()) {
-      Checks.assertGuards(server.url(), "jdbc");
-      pool.setJdbcUrl(server.url());
+  void jdbcWorks(Store database) throws SQLException {
+    try (Server server = database.start()) {
+      assertJdbcWorks(server.url());
+      if (database == Store.MARIADB) {
+        assertJdbcWorks(server.url().replace("mariadb", "mysql").replace("=disable", "=DISABLED"));
+      }
+    }
+  }
+
+  private static void assertJdbcWorks(String url) throws SQLException {
+    Checks.assertGuards(url, "jdbc");
+    try (HikariDataSource pool = new HikariDataSource()) {
+      pool.setJdbcUrl(url);
       Checks.assertGuards(JdbcLockProvider.of(pool));
+      try (JdbcLockProvider provider = JdbcLockProvider.builderLike(pool).build();
+          RepeatGuard guard = RepeatGuard.of(provider);
+          Connection first = pool.getConnection();
+          Connection second = pool.getConnection()) {
+        first.setAutoCommit(false);
+        second.setAutoCommit(false);
+        Key key = Checks.freshKey();
+        assertThat(guard.within(first).tryRun(key, () -> {}).ran()).isTrue();
+        // So many keys make a duplicate meet the row's lock, which a pool may take for a fault.
+        guard
+            .within(first)
+            .tryRunAll(
+                KeyStrategy.id("order", id -> id),
+                Stream.generate(UUID::randomUUID).limit(300).toList(),
+                won -> {});
+        assertThat(guard.within(second).tryRun(key, () -> {}))
+            .isInstanceOf(Outcome.InProgress.class);
+        second.commit();
+        first.commit();
+        assertThat(guard.within(second).tryRun(key, () -> {}))
+            .isInstanceOf(Outcome.AlreadyDone.class);
+      }
     }
   }
 

@@ -55,6 +55,11 @@ public final class LocalServer implements Server {
     return new Builder(new PostgresEngine());
   }
 
+  /** Prepares a PgBouncer in transaction mode, in front of a PostgreSQL server. */
+  public static Builder pgbouncer(Server postgres) {
+    return new Builder(new PgBouncerEngine(postgres.address()));
+  }
+
   /** Prepares a MariaDB server. Its user, {@code repeatguard}, may do anything. */
   public static Builder mariadb() {
     return new Builder(MysqlEngine.MARIADB);

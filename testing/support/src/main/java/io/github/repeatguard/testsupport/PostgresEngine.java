@@ -85,7 +85,7 @@ final class PostgresEngine implements Engine {
     return command;
   }
 
-  private static void handOver(Path folder) throws IOException {
+  static void handOver(Path folder) throws IOException {
     UserPrincipal nobody =
         folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody");
     try (Stream<Path> paths = Files.walk(folder)) {
