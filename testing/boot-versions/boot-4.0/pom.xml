@@ -13,16 +13,7 @@
 
   <properties>
     <boot.version>4.0.11</boot.version>
+    <!-- The order of migrations is tested on the oldest and the newest Boot. -->
+    <excludedGroups>migrations</excludedGroups>
   </properties>
-
-  <dependencies>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-flyway</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-liquibase</artifactId>
-    </dependency>
-  </dependencies>
 </project>

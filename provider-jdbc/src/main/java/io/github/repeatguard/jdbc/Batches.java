@@ -33,7 +33,7 @@ final class Batches {
     commands.sort(Comparator.comparing(Command::key));
     if (!readFirst.isOn()) {
       read(ofKind(Kind.READ, commands));
-    } else if (readWithUncommitted(commands).isEmpty()) {
+    } else if (readWithUncommitted(commands).values().stream().noneMatch(Row::isUncommitted)) {
       readFirst.metNewKeys(commands.size());
     }
     write(commands, null).forEach(lockedRows::add);
@@ -107,8 +107,11 @@ final class Batches {
     } catch (StoreException e) {
       FailureKind kind = database.kindOf(e.getCause());
       if (kind == FailureKind.LOCKED && seen == null) {
-        readFirst.metDuplicate();
-        return write(commands, readWithUncommitted(commands));
+        Map<String, Row> rows = readWithUncommitted(commands);
+        if (rows.values().stream().anyMatch(Row::isUncommitted)) {
+          readFirst.metUncommitted();
+        }
+        return write(commands, rows);
       } else if (commands.size() > 1 && (kind == FailureKind.LOCKED || kind == FailureKind.ROW)) {
         int half = commands.size() / 2;
         List<Command> locked = new ArrayList<>(write(commands.subList(0, half), seen));

@@ -319,10 +319,7 @@ final class H2Dialect extends DirtyReadDialect {
       return unconfirmed(keys, visible);
     }
     rows.replaceAll(
-        (key, row) ->
-            row.uncommitted() == Row.Uncommitted.YES && row.isSameAs(visible.get(key))
-                ? row.asOwn()
-                : row);
+        (key, row) -> row.isUncommitted() && row.isSameAs(visible.get(key)) ? row.asOwn() : row);
     return rows;
   }
 

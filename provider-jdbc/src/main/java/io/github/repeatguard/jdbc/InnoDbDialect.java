@@ -2,7 +2,6 @@ package io.github.repeatguard.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.repeatguard.jdbc.Row.Uncommitted;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -204,8 +203,7 @@ abstract class InnoDbDialect extends DirtyReadDialect {
     }
     String own = ownMark(db, rows);
     rows.replaceAll(
-        (key, row) ->
-            row.uncommitted() == Uncommitted.YES && row.mark().equals(own) ? row.asOwn() : row);
+        (key, row) -> row.isUncommitted() && row.mark().equals(own) ? row.asOwn() : row);
     return rows;
   }
 

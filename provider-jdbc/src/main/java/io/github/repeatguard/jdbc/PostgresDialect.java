@@ -86,20 +86,10 @@ final class PostgresDialect extends Dialect {
   private static final String KEEP_TRY = "RELEASE SAVEPOINT repeatguard";
   private static final String UNDO_TRY = "ROLLBACK TO SAVEPOINT repeatguard; " + KEEP_TRY;
 
-  /** The lock time-out lasts for this statement. It outwaits another batch of the provider. */
-  private final String upsert =
-      sql(
-          INSERT
-              + """
-              SELECT k, t, v, CASE WHEN x > 0 THEN {now} + x ELSE x END, expected FROM %s
-              WHERE (SELECT set_config('lock_timeout', '10ms', true)) IS NOT NULL
-              ON CONFLICT (entry_key) DO UPDATE SET %s
-              RETURNING %s
-              """
-                  .formatted(
-                      BATCH,
-                      assignments(APPLIES, "p.expires_at").replace("p.", "excluded."),
-                      COLUMNS));
+  /** A first try outwaits another batch of the provider, even on a busy server. */
+  private final String upsert = upsertWaiting(100);
+
+  private final String upsertAgain = upsertWaiting(5);
 
   private final String read =
       sql("SELECT " + COLUMNS + ", {now}, NULL FROM {table} WHERE entry_key = ANY (?::varchar[])");
@@ -240,7 +230,7 @@ final class PostgresDialect extends Dialect {
   @Override
   Map<String, Row> upsert(Handle handle, List<UpsertRow> rows, boolean again) throws SQLException {
     int seconds = Deadline.secondsForStatement(handle.getConnection());
-    Query query = bind(handle.createQuery(upsert), UpsertRow.asArrays(rows));
+    Query query = bind(handle.createQuery(again ? upsertAgain : upsert), UpsertRow.asArrays(rows));
     query.addCustomizer(
         new StatementCustomizer() {
           @Override
@@ -330,6 +320,20 @@ final class PostgresDialect extends Dialect {
               rows.merge(key, row, (old, now) -> now.live() ? now : now.with(old.uncommitted())));
     }
     return rows;
+  }
+
+  /** The lock time-out lasts for this statement. */
+  private String upsertWaiting(int millis) {
+    String assignments = assignments(APPLIES, "p.expires_at").replace("p.", "excluded.");
+    return sql(
+        INSERT
+            + """
+              SELECT k, t, v, CASE WHEN x > 0 THEN {now} + x ELSE x END, expected FROM %s
+              WHERE (SELECT set_config('lock_timeout', '%sms', true)) IS NOT NULL
+              ON CONFLICT (entry_key) DO UPDATE SET %s
+              RETURNING %s
+              """
+                .formatted(BATCH, millis, assignments, COLUMNS));
   }
 
   private String tryAcquire(String condition, String onConflict) {

@@ -3,12 +3,14 @@ package io.github.repeatguard.jdbc;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Decides whether commands read their rows before they write them. On some databases, a write that
- * meets the row of a caller's transaction does harm, and a read keeps duplicates away from the row.
- * It costs every new key round trips, so it is off until the provider has to do with transactions,
- * and again while the keys keep turning out new.
+ * Decides whether commands read their rows before they write them. A write that meets the row of an
+ * open transaction holds up its batch for a moment, and on some databases does harm. A read keeps
+ * duplicates away from the row, but costs every new key round trips. So it is off until the
+ * provider has to do with transactions, and again while the keys keep turning out new.
  */
 final class ReadFirst {
+  private static final long AFTER_UNCOMMITTED = 256;
+
   /** The dialect's {@link Dialect#newKeysToReadFirst}. Zero until {@link #start}. */
   private volatile long afterDuplicate;
 
@@ -26,7 +28,11 @@ final class ReadFirst {
   }
 
   void metDuplicate() {
-    keysLeft.set(afterDuplicate);
+    keysLeft.accumulateAndGet(afterDuplicate, Math::max);
+  }
+
+  void metUncommitted() {
+    keysLeft.accumulateAndGet(AFTER_UNCOMMITTED, Math::max);
   }
 
   void metNewKeys(int count) {

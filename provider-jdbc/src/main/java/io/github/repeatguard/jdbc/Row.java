@@ -75,6 +75,10 @@ record Row(@Nullable Entry entry, long expiry, boolean live, String mark, Uncomm
     return !live && expiry > 0;
   }
 
+  boolean isUncommitted() {
+    return uncommitted == Uncommitted.YES;
+  }
+
   boolean isSameAs(@Nullable Row other) {
     return other != null && expiry == other.expiry && Objects.equals(entry, other.entry);
   }
@@ -100,7 +104,7 @@ record Row(@Nullable Entry entry, long expiry, boolean live, String mark, Uncomm
           case READ -> isExpired();
           case REPLACE, RELEASE -> isExpired() || (live && hasToken(command.token()));
         };
-    if (needsWrite && uncommitted != Uncommitted.YES) {
+    if (needsWrite && !isUncommitted()) {
       return false;
     }
     answer(command);
