@@ -25,7 +25,9 @@ import picocli.CommandLine.Parameters;
 final class Options {
   private static final String ALL = "${COMPLETION-CANDIDATES}. Default: all.";
 
-  @Parameters(paramLabel = "STORE", description = ALL)
+  @Parameters(
+      paramLabel = "STORE",
+      description = "${COMPLETION-CANDIDATES}. Default: all but mysql.")
   private List<Site> sites = new ArrayList<>();
 
   @Option(names = "--quick", description = "Short, small runs that show that everything works.")
@@ -114,7 +116,9 @@ final class Options {
   }
 
   List<Site> sites() {
-    return orAll(sites, Site.values());
+    return orAll(sites, Site.values()).stream()
+        .filter(site -> site != Site.MYSQL || sites.contains(site))
+        .toList();
   }
 
   /** A load or a variant with no part asks for the race alone. */

@@ -5,6 +5,8 @@ import java.util.Locale;
 /** The parts of the benchmark, in the order in which they run on a store. */
 enum Part {
   RACE("Throughput"),
+  TRANSACTIONS("Transactions"),
+  BATCHES("Batches of 100"),
   HOLD("Many keys held at once"),
   HEAP("Heap over many calls"),
   FEATURES("Cost of each feature"),
@@ -22,7 +24,9 @@ enum Part {
 
   boolean runsOn(Site site) {
     return switch (this) {
-      case RACE, HOLD, FULL -> site != Site.MEMORY;
+      case RACE, HOLD, FULL -> site != Site.MEMORY && site != Site.MYSQL;
+      case TRANSACTIONS -> site.isSql();
+      case BATCHES -> site.isSql() || site == Site.REDIS;
       case HEAP, FEATURES -> site == Site.MEMORY || site == Site.REDIS;
       case REPLICA -> site == Site.REDIS;
       case KEYS, FILTER -> site == Site.MEMORY;
@@ -33,6 +37,8 @@ enum Part {
   void run(Bench bench) throws Exception {
     switch (this) {
       case RACE -> Race.run(bench);
+      case TRANSACTIONS -> TransactionCost.run(bench);
+      case BATCHES -> BatchCost.run(bench);
       case HOLD -> Holding.run(bench);
       case HEAP -> HeapGrowth.run(bench);
       case FEATURES -> FeatureCost.run(bench);

@@ -45,7 +45,7 @@ final class RedisField extends Field {
       String name = (shedLock.isEmpty() ? "default " : "tuned ") + pool.getMaxTotal();
       RedisClient jedis = jedis(pool);
       jedis.getPool().addObjects(pool.getMaxTotal());
-      shedLock.add(new Pool(name, Peers.shedLock(new JedisLockProvider(jedis, "shop"), variant)));
+      shedLock.add(new Pool(name, shedLock(jedis, variant)));
       bare.add(new Pool(name, bare(jedis, variant)));
     }
     int cores = Runtime.getRuntime().availableProcessors();
@@ -96,6 +96,15 @@ final class RedisField extends Field {
   @Override
   long entries() {
     return admin.dbSize();
+  }
+
+  /** Returns ShedLock on its default pool, which is all that a lone caller needs. */
+  Contender.Guard shedLock() {
+    return shedLock(admin, Variant.WINDOW);
+  }
+
+  private static Contender.Guard shedLock(RedisClient jedis, Variant variant) {
+    return Peers.shedLock(new JedisLockProvider(jedis, "shop"), variant);
   }
 
   private static Contender.Guard bare(RedisClient jedis, Variant variant) {

@@ -14,6 +14,8 @@ enum Site {
   REDIS(Store.REDIS, "redis"),
   POSTGRESQL(Store.POSTGRESQL, "jdbc"),
   MARIADB(Store.MARIADB, "jdbc"),
+  /** Measured only if it is named, since Debian has no MySQL server. */
+  MYSQL(Store.MYSQL, "jdbc"),
   H2(Store.H2, "jdbc"),
   ZOOKEEPER(Store.ZOOKEEPER, "zookeeper"),
   HAZELCAST(Store.HAZELCAST, "hazelcast"),
@@ -30,6 +32,10 @@ enum Site {
 
   List<String> providers() {
     return this == REDIS ? List.of(provider, "redisson") : List.of(provider);
+  }
+
+  boolean isSql() {
+    return provider.equals("jdbc");
   }
 
   /** Redis and PostgreSQL get every variant, and the largest and longest runs. */
@@ -50,7 +56,7 @@ enum Site {
   Field field(String url) throws Exception {
     return switch (this) {
       case REDIS -> new RedisField(url);
-      case POSTGRESQL, MARIADB, H2 -> new SqlField(this, url);
+      case POSTGRESQL, MARIADB, MYSQL, H2 -> new SqlField(this, url);
       case ZOOKEEPER -> new ZooKeeperField(url);
       case HAZELCAST -> new HazelcastField(url);
       case MEMORY -> throw new IllegalStateException("The in-memory provider has no peers");

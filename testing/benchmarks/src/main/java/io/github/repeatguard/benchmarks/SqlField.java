@@ -23,7 +23,7 @@ import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 /** The peers on a database. They take turns on the same two HikariCP pools. */
 final class SqlField extends Field {
   private static final String OUR_TABLE = "repeatguard_entries";
-  private static final int DEFAULT_POOL = 10;
+  static final int DEFAULT_POOL = 10;
   private static final int TUNED_POOL = 64;
 
   private final Site site;
@@ -45,8 +45,7 @@ final class SqlField extends Field {
     List<Pool> bare = new ArrayList<>();
     for (int size : List.of(DEFAULT_POOL, TUNED_POOL)) {
       String name = (size == DEFAULT_POOL ? "default " : "tuned ") + size;
-      DataSource pool = pool(new HikariConfig(), size);
-      fill(pool, size);
+      DataSource pool = filledPool(size);
       shedLock.add(new Pool(name, shedLock(pool, variant)));
       spring.add(new Pool(name, registry(pool)));
       bare.add(new Pool(name, bare(pool, variant)));
@@ -91,7 +90,7 @@ final class SqlField extends Field {
     return requireNonNull(admin.queryForObject("SELECT COUNT(*) FROM " + OUR_TABLE, Long.class));
   }
 
-  private void createTables() {
+  void createTables() {
     admin.execute(
         """
         CREATE TABLE IF NOT EXISTS shedlock (name VARCHAR(64) PRIMARY KEY,
@@ -109,7 +108,7 @@ final class SqlField extends Field {
     spring.execute(requireNonNull(admin.getDataSource()));
   }
 
-  private Contender.Guard shedLock(DataSource pool, Variant variant) {
+  Contender.Guard shedLock(DataSource pool, Variant variant) {
     JdbcTemplateLockProvider provider =
         new JdbcTemplateLockProvider(
             JdbcTemplateLockProvider.Configuration.builder()
@@ -173,6 +172,12 @@ final class SqlField extends Field {
   }
 
   /** Opens every connection, so that no round pays for one. */
+  DataSource filledPool(int size) throws SQLException {
+    DataSource pool = pool(new HikariConfig(), size);
+    fill(pool, size);
+    return pool;
+  }
+
   private static void fill(DataSource pool, int size) throws SQLException {
     if (size > 0) {
       Connection held = pool.getConnection();

@@ -10,7 +10,8 @@ class OptionsTest {
   void theDefaultIsEverythingWithFiveRounds() {
     Options options = Options.parse();
 
-    assertThat(options.sites()).containsExactly(Site.values());
+    assertThat(options.sites()).hasSize(Site.values().length - 1).doesNotContain(Site.MYSQL);
+    assertThat(Options.parse("mysql").sites()).containsExactly(Site.MYSQL);
     assertThat(options.loads()).containsExactly(Load.values());
     assertThat(options.variants(Site.POSTGRESQL)).containsExactly(Variant.values());
     assertThat(options.variants(Site.H2)).containsExactly(Variant.WINDOW);

@@ -1,0 +1,73 @@
+package io.github.repeatguard.benchmarks;
+
+import static io.github.repeatguard.benchmarks.Payments.KEYS;
+import static io.github.repeatguard.benchmarks.Payments.pay;
+
+import io.github.repeatguard.Codec;
+import io.github.repeatguard.RepeatGuard;
+import java.util.List;
+
+/** Times a transaction with one insert, under each way of guarding it. */
+final class TransactionCost {
+  private static final List<Turns.Target> TARGETS =
+      List.of(new Turns.Target(Payments.INBOX, 0.9), new Turns.Target(Contender.SHEDLOCK, 2));
+
+  private TransactionCost() {}
+
+  static void run(Bench bench) throws Exception {
+    try (SqlField field = new SqlField(bench.site, bench.server().url());
+        RepeatGuard guard = bench.guard(bench.site.provider).build()) {
+      Payments payments = new Payments(bench.site, field);
+      Turns turns = new Turns(bench, 1, payments::takeCount);
+      turns.add(Turns.UNGUARDED, payments.inTransaction(Payments::pay));
+      turns.add(
+          Payments.INBOX,
+          payments.inTransaction((db, one) -> pay(db, payments.enterEach(db, one))));
+      turns.add(
+          Contender.REPEATGUARD,
+          payments.inTransaction(
+              (db, one) -> guard.within(db).tryRun(KEYS.keyOf(one.get(0)), () -> pay(db, one))));
+      turns.add(Contender.SHEDLOCK, shedLock(field, payments));
+      turns.add(
+          Payments.INBOX + " with a result",
+          payments.inTransaction(
+              (db, one) -> {
+                for (Request fresh : payments.enterEach(db, one)) {
+                  Payments.keepReceipt(db, fresh, pay(db, one));
+                }
+              }));
+      turns.add(
+          Contender.REPEATGUARD + " with a result",
+          payments.inTransaction(
+              (db, one) ->
+                  guard
+                      .within(db)
+                      .tryRun(KEYS.keyOf(one.get(0)), Codec.string(), () -> pay(db, one))));
+
+      turns.warmUp(bench.options.warmUp().multipliedBy(2));
+      // A lone caller is the most sensitive to code that is not compiled yet, so it comes last.
+      for (Load load : List.of(Load.SERVLET, Load.ONE)) {
+        if (bench.options.loads().contains(load)) {
+          turns.race(Part.TRANSACTIONS, load, Contender.REPEATGUARD, TARGETS);
+        }
+      }
+      field.clear(Contender.REPEATGUARD);
+    }
+  }
+
+  private static Turns.Way shedLock(SqlField field, Payments payments) {
+    field.createTables();
+    Contender.Guard lock = field.shedLock(payments.pool, Variant.WINDOW);
+    Turns.Way unguarded = payments.inTransaction(Payments::pay);
+    return one ->
+        lock.tryRun(
+            one.get(0),
+            () -> {
+              try {
+                unguarded.handle(one);
+              } catch (Exception e) {
+                throw new IllegalStateException(e);
+              }
+            });
+  }
+}
