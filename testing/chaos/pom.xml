@@ -29,6 +29,14 @@
     </dependency>
     <dependency>
       <groupId>io.github.repeatguard</groupId>
+      <artifactId>repeatguard-tck</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.repeatguard</groupId>
       <artifactId>repeatguard-provider-jdbc</artifactId>
       <scope>runtime</scope>
     </dependency>

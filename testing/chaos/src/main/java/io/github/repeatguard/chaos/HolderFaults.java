@@ -10,11 +10,14 @@ import java.util.Map;
 
 /**
  * The two faults that may cause a double run on a sound store. Each strikes a holder of two keys:
- * one that is open to the double run, and one that must be safe from it.
+ * one that is open to the double run, and one that must be safe from it. Under {@code
+ * withAtMostOnce}, the same faults must cause none.
  */
 final class HolderFaults {
   static final String PAUSED = "holder paused past its lease";
   static final String KILLED = "holder killed";
+  static final String PAUSED_AT_MOST_ONCE = PAUSED + ", at most once";
+  static final String KILLED_AT_MOST_ONCE = KILLED + ", at most once";
 
   private final String store;
   private final Ledger ledger;
@@ -60,6 +63,40 @@ final class HolderFaults {
     holder.kill();
     Tally retries = Tally.parse(ask(successor, "settle", exposed, safe + 1));
     return row(KILLED, new Tally(2, 0, 0, 0).plus(retries), "killed after its side effect");
+  }
+
+  /** The holder wakes, writes with no fence, and so ends the doubt that its pause began. */
+  Row pauseAtMostOnce(ChildJvm holder) throws IOException {
+    ask(holder, "hold-at-most-once", safe);
+    holder.pause();
+    long waited = retryUntilInDoubt();
+    holder.resume();
+    ask(holder, "charge", safe);
+    ask(holder, "complete", safe);
+    expect("AlreadyDone", ask(successor, "retry", safe), "the late success did not end the doubt");
+    return rowAtMostOnce(PAUSED_AT_MOST_ONCE, new Tally(3, 0, 0, waited));
+  }
+
+  /** The holder dies after its side effect. */
+  Row killAtMostOnce(ChildJvm holder) throws IOException {
+    ask(holder, "hold-at-most-once", safe);
+    ask(holder, "charge", safe);
+    holder.kill();
+    return rowAtMostOnce(KILLED_AT_MOST_ONCE, new Tally(2, 0, 0, retryUntilInDoubt()));
+  }
+
+  /** Returns how many milliseconds that took. */
+  private long retryUntilInDoubt() {
+    long start = System.nanoTime();
+    String outcome = ask(successor, "retry", safe);
+    expect("InDoubt", outcome, "the retry got " + outcome);
+    return (System.nanoTime() - start) / 1_000_000;
+  }
+
+  private Row rowAtMostOnce(String fault, Tally tally) throws IOException {
+    int runs = ledger.charges().getOrDefault(safe, List.of()).size();
+    expect(1, runs, "the order ran " + runs + " times");
+    return new Row(store, fault, tally, runs > 1 ? Map.of(fault, runs - 1) : Map.of(), failures);
   }
 
   private void holdBoth(ChildJvm worker) {

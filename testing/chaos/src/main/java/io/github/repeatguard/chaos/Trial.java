@@ -26,6 +26,10 @@ final class Trial {
     Trial trial = new Trial(subject, wanted);
     trial.begin("starting");
     try (Deployment store = subject.start()) {
+      if (store instanceof Database database && wanted.test(PaymentTrial.NAME)) {
+        trial.begin(PaymentTrial.NAME);
+        trial.record(PaymentTrial.run(subject.title(), database.server(), requests));
+      }
       trial.startWorkers(store.url());
       trial.inject(store.faults(), requests);
     } catch (Exception e) {
@@ -58,14 +62,22 @@ final class Trial {
       Traffic.Round round = traffic.during(fault, orders);
       record(Row.of(subject.title(), fault, round, ledger.charges()));
     }
-    // These come last, since they use up a worker.
+    // These come last, since they use up workers.
     if (wanted.test(HolderFaults.PAUSED)) {
       begin(HolderFaults.PAUSED);
       record(holderFaults(traffic).pause(workers.get(1)));
     }
+    if (wanted.test(HolderFaults.PAUSED_AT_MOST_ONCE)) {
+      begin(HolderFaults.PAUSED_AT_MOST_ONCE);
+      record(holderFaults(traffic).pauseAtMostOnce(workers.get(1)));
+    }
     if (wanted.test(HolderFaults.KILLED)) {
       begin(HolderFaults.KILLED);
       record(holderFaults(traffic).kill(workers.get(1)));
+    }
+    if (wanted.test(HolderFaults.KILLED_AT_MOST_ONCE)) {
+      begin(HolderFaults.KILLED_AT_MOST_ONCE);
+      record(holderFaults(traffic).killAtMostOnce(workers.get(2)));
     }
   }
 

@@ -61,7 +61,9 @@ final class Worker {
     return switch (words.get(0)) {
       case "request" -> requestAll(order, Integer.parseInt(words.get(2)), false);
       case "settle" -> requestAll(order, Integer.parseInt(words.get(2)), true);
-      case "hold" -> hold(order);
+      case "hold" -> hold(order, false);
+      case "hold-at-most-once" -> hold(order, true);
+      case "retry" -> retry(order).getClass().getSimpleName();
       case "charge" -> charge(order, newRun());
       case "charge-fenced" -> ledger.chargeFenced(order, newRun(), held(order).fencingToken());
       case "complete" -> held(order).claim().complete().confirmed();
@@ -105,6 +107,16 @@ final class Worker {
     }
   }
 
+  /** Calls until the order is no longer in progress. */
+  private Outcome<String> retry(int order) throws Exception {
+    Outcome<String> outcome = call(order);
+    while (outcome instanceof Outcome.InProgress) {
+      Thread.sleep(100);
+      outcome = call(order);
+    }
+    return outcome;
+  }
+
   private Outcome<String> call(int order) throws Exception {
     Outcome<String> outcome =
         guard.tryRun(
@@ -122,8 +134,9 @@ final class Worker {
   }
 
   /** Takes the key on a short lease as soon as it is free, and keeps it. */
-  private String hold(int order) throws InterruptedException {
-    RepeatGuard brief = guard.with(policy -> policy.withLease(SHORT_LEASE));
+  private String hold(int order, boolean atMostOnce) throws InterruptedException {
+    RepeatGuard brief =
+        guard.with(policy -> policy.withLease(SHORT_LEASE).withAtMostOnce(atMostOnce));
     Patience.until(
         "order " + order + " is free",
         () -> {
