@@ -6,23 +6,29 @@ import io.github.repeatguard.testsupport.Scratch;
 import io.github.repeatguard.testsupport.Store;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 
-/** Sends two JVMs the same orders, with and without the guard, and then kills one of them. */
+/** Sends two JVMs the same orders, with and without the guard, and then kills each of them. */
 public final class Demo {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final String ROW = "  %-10s %7s %9s %8s %15s%n";
 
   private final Ledger ledger;
+  private final Checkout checkout;
+  private final ChildJvm.Builder workers;
   private final ChildJvm first;
   private final ChildJvm second;
 
-  private Demo(Ledger ledger, ChildJvm first, ChildJvm second) {
+  private Demo(
+      Ledger ledger, Checkout checkout, ChildJvm.Builder workers, ChildJvm first, ChildJvm second) {
     this.ledger = ledger;
+    this.checkout = checkout;
+    this.workers = workers;
     this.first = first;
     this.second = second;
   }
@@ -39,13 +45,14 @@ public final class Demo {
     } catch (IllegalArgumentException e) {
       System.err.print(e.getMessage() + "\n\n" + Options.USAGE);
       System.exit(2);
-    } catch (IllegalStateException e) {
+    } catch (IllegalStateException | SQLException e) {
       System.err.println("The demo cannot go on: " + e.getMessage());
       System.exit(1);
     }
   }
 
-  private static boolean run(Options options) throws IOException, InterruptedException {
+  private static boolean run(Options options)
+      throws IOException, InterruptedException, SQLException {
     String given = options.url();
     String url = given != null ? given : Store.H2.url();
     System.out.printf(
@@ -62,21 +69,30 @@ public final class Demo {
             .environment(
                 "REPEATGUARD_NAMESPACE", "demo-" + UUID.randomUUID().toString().substring(24))
             .environment("REPEATGUARD_ID_WINDOW", "120s");
+    Checkout checkout = new Checkout.Elsewhere(ledger);
+    // The demo makes no table of its own in somebody's database.
+    if (given == null) {
+      Checkout.InDatabase inDatabase = new Checkout.InDatabase(url);
+      inDatabase.createTable();
+      worker.environment(Worker.DATABASE, url);
+      checkout = inDatabase;
+    }
     try (ChildJvm first = worker.start();
         ChildJvm second = worker.start()) {
-      return new Demo(ledger, first, second).show();
+      return new Demo(ledger, checkout, worker, first, second).show();
     }
   }
 
-  private boolean show() throws IOException, InterruptedException {
+  private boolean show() throws IOException, InterruptedException, SQLException {
     answer(first);
     answer(second);
     System.out.printf("Both get every order twice, all at once.%n%n");
     System.out.printf(ROW, "", "orders", "requests", "charges", "extra charges");
     burst("unguarded");
     boolean burstHeld = burst("guarded");
-    boolean retryHeld = crash();
-    boolean held = burstHeld && retryHeld;
+    boolean retryHeld = crashBeforeCharge();
+    boolean receiptHeld = crashAfterCharge();
+    boolean held = burstHeld && retryHeld && receiptHeld;
     System.out.println(
         held
             ? "\nEach guarded order was charged once."
@@ -95,7 +111,7 @@ public final class Demo {
     return byOrder.size() == Worker.ORDERS && charges == Worker.ORDERS;
   }
 
-  private boolean crash() throws IOException, InterruptedException {
+  private boolean crashBeforeCharge() throws IOException, InterruptedException {
     if (!ask(first, "stall").equals("holding")) {
       return false;
     }
@@ -113,12 +129,43 @@ public final class Demo {
     return retry(killed).equals("AlreadyDone") && lateCharges() == 1;
   }
 
+  private boolean crashAfterCharge() throws IOException, InterruptedException, SQLException {
+    try (ChildJvm third = workers.start()) {
+      if (!ask(second, "pay-and-stall").equals("charged")) {
+        return false;
+      }
+      System.out.printf(
+          checkout instanceof Checkout.InDatabase
+              ? "%nWorker 2 commits a last charge, with its key in the same transaction: %s.%n"
+              : "%nWorker 2 makes a last charge outside the store, which has no record of it yet: %s.%n",
+          String.join(", ", checkout.receipts()));
+      answer(third);
+      second.kill();
+      long killed = System.nanoTime();
+      System.out.println(
+          "Worker 2 is killed (SIGKILL) before it answers. The client retries on a new worker:\n");
+      while (true) {
+        String outcome = ask(third, "pay");
+        List<String> receipts = checkout.receipts();
+        print(killed, outcome, receipts.size());
+        if (!outcome.equals("InProgress") || System.nanoTime() - killed > PATIENCE.toNanos()) {
+          return receipts.size() == 1 && outcome.equals("Replayed " + receipts.get(0));
+        }
+        Thread.sleep(1000);
+      }
+    }
+  }
+
   private String retry(long killed) throws IOException {
     String outcome = ask(second, "retry");
+    print(killed, outcome, lateCharges());
+    return outcome;
+  }
+
+  private static void print(long killed, String outcome, long charges) {
     double seconds = (System.nanoTime() - killed) / 1e9;
     System.out.printf(
-        Locale.ROOT, "  after %.1f s  %-12s charges: %d%n", seconds, outcome, lateCharges());
-    return outcome;
+        Locale.ROOT, "  after %.1f s  %-11s  charges: %d%n", seconds, outcome, charges);
   }
 
   private long lateCharges() throws IOException {

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.groupingBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 
 /** The side effect: a file that gets a line for each charge, from whichever JVM made it. */
@@ -17,8 +18,10 @@ record Ledger(Path file) {
 
   /** Counts the charges of each order whose name starts with {@code batch}. */
   Map<String, Long> charges(String batch) throws IOException {
-    return Files.readAllLines(file).stream()
-        .filter(order -> order.startsWith(batch))
-        .collect(groupingBy(order -> order, counting()));
+    return lines(batch).stream().collect(groupingBy(order -> order, counting()));
+  }
+
+  List<String> lines(String prefix) throws IOException {
+    return Files.readAllLines(file).stream().filter(line -> line.startsWith(prefix)).toList();
   }
 }

@@ -9,6 +9,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 
 /** One server of a shop. It answers each line of standard input with one line. */
 final class Worker {
@@ -24,12 +26,19 @@ final class Worker {
   static final Duration SHORT_LEASE = Duration.ofSeconds(3);
   static final String FAILED = "failed: ";
 
+  /** The environment variable with the URL of the shop's database, if the guard uses it too. */
+  static final String DATABASE = "REPEATGUARD_DEMO_DATABASE";
+
   private final RepeatGuard guard;
   private final Ledger ledger;
+  private final Checkout checkout;
 
   private Worker(RepeatGuard guard, Ledger ledger) {
     this.guard = guard;
     this.ledger = ledger;
+    String database = System.getenv(DATABASE);
+    this.checkout =
+        database == null ? new Checkout.Elsewhere(ledger) : new Checkout.InDatabase(database);
   }
 
   public static void main(String[] args) throws IOException, InterruptedException {
@@ -41,18 +50,33 @@ final class Worker {
       for (String line = input.readLine(); line != null; line = input.readLine()) {
         System.out.println(worker.obey(line));
       }
-    } catch (ExecutionException | RuntimeException e) {
+    } catch (ExecutionException | SQLException | RuntimeException e) {
       System.out.println(FAILED + String.valueOf(e.getMessage()).replace('\n', ' '));
     }
   }
 
-  private Object obey(String command) throws IOException, InterruptedException, ExecutionException {
+  private Object obey(String command)
+      throws IOException, InterruptedException, ExecutionException, SQLException {
     return switch (command) {
       case "unguarded", "guarded" -> burst(command);
       case "stall" -> stall("late-order");
       case "retry" -> guarded("late-order").getClass().getSimpleName();
+      case "pay-and-stall" -> describe(checkout.pay(guard, Worker::stallOnceCharged));
+      case "pay" -> describe(checkout.pay(guard, () -> {}));
       default -> throw new IllegalArgumentException("Unknown command " + command);
     };
+  }
+
+  private static String describe(Outcome<String> outcome) {
+    return outcome.getClass().getSimpleName()
+        + (outcome instanceof Outcome.Replayed<String> replayed ? " " + replayed.value() : "");
+  }
+
+  private static void stallOnceCharged() {
+    System.out.println("charged");
+    while (true) {
+      LockSupport.park();
+    }
   }
 
   private Outcome<Void> guarded(String order) throws IOException {

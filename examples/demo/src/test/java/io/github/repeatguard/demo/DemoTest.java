@@ -16,7 +16,14 @@ class DemoTest {
     assertThat(run(0, Store.REDIS.url(), "--provider", "redisson"))
         .contains("with the redisson provider", "AlreadyDone  charges: 1")
         .containsPattern(" unguarded +200 +800 +800 +600")
-        .containsPattern(" guarded +200 +800 +200 +0");
+        .containsPattern(" guarded +200 +800 +200 +0")
+        .containsPattern("outside the store.*: (receipt-\\d+)(?s:.*)Replayed \\1  charges: 1");
+  }
+
+  @Test
+  void aWorkerKilledJustAfterItsCommitLeavesOneChargeAndItsReceipt() {
+    assertThat(run(0))
+        .containsPattern("same transaction: (receipt-\\d+)(?s:.*)Replayed \\1  charges: 1");
   }
 
   @Test
