@@ -6,6 +6,7 @@ import static io.github.repeatguard.benchmarks.Payments.pay;
 import io.github.repeatguard.Codec;
 import io.github.repeatguard.RepeatGuard;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Times a transaction with one insert, under each way of guarding it. */
 final class TransactionCost {
@@ -16,17 +17,15 @@ final class TransactionCost {
 
   static void run(Bench bench) throws Exception {
     try (SqlField field = new SqlField(bench.site, bench.server().url());
-        RepeatGuard guard = bench.guard(bench.site.provider).build()) {
+        RepeatGuard guard = bench.guard(bench.site.provider).build();
+        RepeatGuard meetsRepeats = bench.guard(bench.site.provider).build()) {
       Payments payments = new Payments(bench.site, field);
       Turns turns = new Turns(bench, 1, payments::takeCount);
       turns.add(Turns.UNGUARDED, payments.inTransaction(Payments::pay));
       turns.add(
           Payments.INBOX,
           payments.inTransaction((db, one) -> pay(db, payments.enterEach(db, one))));
-      turns.add(
-          Contender.REPEATGUARD,
-          payments.inTransaction(
-              (db, one) -> guard.within(db).tryRun(KEYS.keyOf(one.get(0)), () -> pay(db, one))));
+      turns.add(Contender.REPEATGUARD, guarded(guard, payments));
       turns.add(Contender.SHEDLOCK, shedLock(field, payments));
       turns.add(
           Payments.INBOX + " with a result",
@@ -43,6 +42,9 @@ final class TransactionCost {
                   guard
                       .within(db)
                       .tryRun(KEYS.keyOf(one.get(0)), Codec.string(), () -> pay(db, one))));
+      // A provider may change its ways once it has met a repeat, so this has a guard of its own.
+      turns.add(
+          Contender.REPEATGUARD + " with 1% repeats", repeating(guarded(meetsRepeats, payments)));
 
       turns.warmUp(bench.options.warmUp().multipliedBy(2));
       // A lone caller is the most sensitive to code that is not compiled yet, so it comes last.
@@ -53,6 +55,21 @@ final class TransactionCost {
       }
       field.clear(Contender.REPEATGUARD);
     }
+  }
+
+  private static Turns.Way guarded(RepeatGuard guard, Payments payments) {
+    return payments.inTransaction(
+        (db, one) -> guard.within(db).tryRun(KEYS.keyOf(one.get(0)), () -> pay(db, one)));
+  }
+
+  private static Turns.Way repeating(Turns.Way way) {
+    AtomicLong calls = new AtomicLong();
+    return one -> {
+      way.handle(one);
+      if (calls.incrementAndGet() % 100 == 0) {
+        way.handle(one);
+      }
+    };
   }
 
   private static Turns.Way shedLock(SqlField field, Payments payments) {

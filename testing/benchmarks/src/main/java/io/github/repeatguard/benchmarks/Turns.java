@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.DoubleSummaryStatistics;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.DoubleFunction;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Several ways to handle the same kind of request, which take turns in short rounds. */
@@ -24,7 +26,11 @@ final class Turns {
   }
 
   /** One way's speed must be {@code ratio} times that of the way named {@code rival}. */
-  record Target(String rival, double ratio) {}
+  record Target(String rival, double ratio) {
+    String verdict(double measured) {
+      return (measured >= ratio ? "met " : "missed ") + Units.number(ratio) + "x";
+    }
+  }
 
   private final Bench bench;
   private final Map<String, Way> ways = new LinkedHashMap<>();
@@ -47,15 +53,19 @@ final class Turns {
 
   /** Gives each way short turns, until the time is up. */
   void warmUp(Duration time) throws Exception {
-    long end = System.nanoTime() + time.toNanos();
     try (Callers callers = Callers.platform(4)) {
-      do {
-        for (String name : ways.keySet()) {
-          callers.runFor(time.dividedBy(30), call(name)).orThrow();
-        }
-        Gauges.awaitCompilers(time.dividedBy(10));
-      } while (System.nanoTime() < end);
+      warmUp(callers, time);
     }
+  }
+
+  private void warmUp(Callers callers, Duration time) throws Exception {
+    long end = System.nanoTime() + time.toNanos();
+    do {
+      for (String name : ways.keySet()) {
+        callers.runFor(time.dividedBy(30), call(name)).orThrow();
+      }
+      Gauges.awaitCompilers(time.dividedBy(5));
+    } while (System.nanoTime() < end);
     takeWorkDone.call();
   }
 
@@ -65,6 +75,8 @@ final class Turns {
     Map<String, List<Sample>> samples = new LinkedHashMap<>();
     names.forEach(name -> samples.put(name, new ArrayList<>()));
     try (Callers callers = load.callers()) {
+      // Another number of threads takes other paths, which the compilers have yet to see.
+      warmUp(callers, bench.options.warmUp().dividedBy(4));
       for (int round = 0; round < bench.options.rounds(); round++) {
         for (int i = 0; i < names.size(); i++) {
           // Each round starts with another way.
@@ -109,32 +121,38 @@ final class Turns {
   private void report(
       Part part, Load load, String ours, List<Target> targets, Map<String, List<Sample>> samples)
       throws IOException {
-    Map<String, Double> medians = new LinkedHashMap<>();
-    samples.forEach((name, rounds) -> medians.put(name, Sample.median(rounds, this::perSecond)));
     for (Map.Entry<String, List<Sample>> way : samples.entrySet()) {
-      double median = requireNonNull(medians.get(way.getKey()));
-      DoubleSummaryStatistics range =
-          way.getValue().stream().mapToDouble(this::perSecond).summaryStatistics();
+      List<Double> speeds = way.getValue().stream().map(this::perSecond).toList();
       Row row =
           Row.of(part, "%s, %s: %s".formatted(bench.site, load.title, way.getKey()))
-              .with("Requests/s", Units.number(median))
-              .with("Rounds", Units.number(range.getMin()) + " to " + Units.number(range.getMax()));
+              .with("Requests/s", medianAndRange(speeds, Units::number));
       for (Target target : targets) {
-        Double rival = medians.get(target.rival());
-        if (rival != null) {
-          String verdict =
-              " (%s %sx)"
-                  .formatted(
-                      median >= rival * target.ratio() ? "met" : "missed",
-                      Units.number(target.ratio()));
+        List<Sample> rival = samples.get(target.rival());
+        if (rival != null && !way.getKey().equals(target.rival())) {
+          // The machine's speed drifts, so each round is compared with the rival's next to it.
+          List<Double> ratios =
+              IntStream.range(0, speeds.size())
+                  .mapToObj(round -> speeds.get(round) / perSecond(rival.get(round)))
+                  .toList();
+          String verdict = way.getKey().equals(ours) ? ", " + target.verdict(median(ratios)) : "";
           row =
-              row.with(
-                  "Against " + target.rival(),
-                  Units.ratio(median / rival) + (way.getKey().equals(ours) ? verdict : ""));
+              row.with("Against " + target.rival(), medianAndRange(ratios, Units::ratio) + verdict);
         }
       }
       bench.results.save(row);
     }
+  }
+
+  private static String medianAndRange(List<Double> rounds, DoubleFunction<String> unit) {
+    return "%s (%s to %s)"
+        .formatted(
+            unit.apply(median(rounds)),
+            unit.apply(Collections.min(rounds)),
+            unit.apply(Collections.max(rounds)));
+  }
+
+  private static double median(List<Double> rounds) {
+    return Sample.median(rounds, Double::doubleValue);
   }
 
   private Callers.Call call(String name) {
