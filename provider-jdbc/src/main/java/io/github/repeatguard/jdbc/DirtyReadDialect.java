@@ -45,8 +45,13 @@ abstract class DirtyReadDialect extends Dialect {
   @Override
   final Map<String, Row> read(Connection connection, List<String> keys) throws SQLException {
     // A borrowed pool may be at READ UNCOMMITTED.
-    return readAt(connection, TRANSACTION_READ_COMMITTED, keys);
+    Map<String, Row> rows = readAt(connection, TRANSACTION_READ_COMMITTED, keys);
+    makeDurable(connection, rows);
+    return rows;
   }
+
+  /** Returns once no crash can undo the commits that made these rows live. */
+  void makeDurable(Connection connection, Map<String, Row> committed) throws SQLException {}
 
   @Override
   final Map<String, Row> readWithUncommitted(

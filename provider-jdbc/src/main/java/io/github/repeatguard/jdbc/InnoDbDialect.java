@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -17,6 +18,10 @@ import org.jdbi.v3.core.Handle;
  *
  * <p>That transaction never reads the table without a lock, which would start its snapshot early or
  * answer from an old one. And it locks no key that may be absent, which would lock its neighbours.
+ *
+ * <p>With no binary log, InnoDB shows a commit before it has written it to disk. A duplicate could
+ * then be told of work that a crash undoes. So whoever meets the row of a caller's transaction
+ * inserts an expired row of its own: writing that to disk writes every earlier commit too.
  */
 abstract class InnoDbDialect extends DirtyReadDialect {
   private static final int LOCK_WAIT_TIMEOUT = 1205;
@@ -27,6 +32,8 @@ abstract class InnoDbDialect extends DirtyReadDialect {
   private final String row = sql("(?,?,?,IF(?,{now},0)+?,?)");
   private final String markedRow = sql("(?,?,?,?*{now}+?," + OWN_MARK + ")");
   private final String insertOne = "INSERT IGNORE " + into + markedRow;
+  private final String insertExpired =
+      sql("INSERT " + into + "(CONCAT('-',UUID()),'','',{now},NULL)");
   private final String overwriteOne =
       sql(
           "UPDATE {table} SET expires_at = ?*{now}+?, token = ?, payload = ?"
@@ -35,7 +42,9 @@ abstract class InnoDbDialect extends DirtyReadDialect {
   /** Whether the server rolls a whole transaction back when a wait for a lock times out. */
   final boolean rollsBackOnTimeout;
 
-  InnoDbDialect(TableName table, boolean rollsBackOnTimeout) {
+  private final boolean hasBinaryLog;
+
+  InnoDbDialect(TableName table, boolean rollsBackOnTimeout, boolean hasBinaryLog) {
     super(
         table,
         "schema-mysql.sql",
@@ -43,13 +52,15 @@ abstract class InnoDbDialect extends DirtyReadDialect {
         "(TIMESTAMPDIFF(MICROSECOND,DATE'1970-01-01',UTC_TIMESTAMP(3)) DIV 1000)",
         "IF(expected LIKE 'tx-%', expected, NULL)");
     this.rollsBackOnTimeout = rollsBackOnTimeout;
+    this.hasBinaryLog = hasBinaryLog;
   }
 
   static Dialect of(Connection connection, TableName table) throws SQLException {
     boolean rollsBack = Sql.text(connection, "SELECT @@innodb_rollback_on_timeout + 0").equals("1");
+    boolean logs = Sql.text(connection, "SELECT @@log_bin + 0").equals("1");
     return Sql.text(connection, "SELECT VERSION()").contains("MariaDB")
-        ? new MariaDbDialect(table, rollsBack)
-        : new MySqlDialect(table, rollsBack);
+        ? new MariaDbDialect(table, rollsBack, logs)
+        : new MySqlDialect(table, rollsBack, logs);
   }
 
   static void addDefaults(Map<String, String> options, String certificate, String verified) {
@@ -126,6 +137,29 @@ abstract class InnoDbDialect extends DirtyReadDialect {
     return 256;
   }
 
+  @Override
+  final void makeDurable(Connection connection, Map<String, Row> committed) throws SQLException {
+    if (committed.values().stream().anyMatch(this::mayBeUnwritten)) {
+      execute(connection, insertExpired);
+    }
+  }
+
+  /** Returns the keys at which a write met a row that {@link #makeDurable} has yet to see. */
+  private List<String> lostToUnwritten(List<UpsertRow> offered, Map<String, Row> met) {
+    List<String> keys = new ArrayList<>();
+    for (UpsertRow offer : offered) {
+      Row row = met.getOrDefault(offer.key(), Row.ABSENT);
+      if (mayBeUnwritten(row) && !row.hasToken(offer.entry().token())) {
+        keys.add(offer.key());
+      }
+    }
+    return keys;
+  }
+
+  private boolean mayBeUnwritten(Row row) {
+    return !hasBinaryLog && row.live() && !row.mark().isEmpty();
+  }
+
   /** An upsert would lock an existing row against the other duplicates too. */
   @Override
   final Map<String, Row> insert(Connection db, List<UpsertRow> rows, boolean again)
@@ -149,6 +183,14 @@ abstract class InnoDbDialect extends DirtyReadDialect {
         met.remove(offered.key());
       }
     }
+    List<String> unwritten = lostToUnwritten(rows, met);
+    if (!again) {
+      // The next round reads these on a connection of the provider.
+      unwritten.forEach(met::remove);
+    } else if (!unwritten.isEmpty()) {
+      // There may be no such connection, and then the caller's commit has to write the log.
+      write(db, insertExpired);
+    }
     return met;
   }
 
@@ -160,6 +202,7 @@ abstract class InnoDbDialect extends DirtyReadDialect {
       after.computeIfPresent(
           offered.key(), (key, row) -> row.hasToken(offered.entry().token()) ? row.asOwn() : row);
     }
+    lostToUnwritten(rows, after).forEach(after::remove);
     return after;
   }
 

@@ -20,8 +20,8 @@ final class MariaDbDialect extends InnoDbDialect {
 
   private final String ending = upsertEnding() + " RETURNING " + COLUMNS;
 
-  MariaDbDialect(TableName table, boolean rollsBackOnTimeout) {
-    super(table, rollsBackOnTimeout);
+  MariaDbDialect(TableName table, boolean rollsBackOnTimeout, boolean hasBinaryLog) {
+    super(table, rollsBackOnTimeout, hasBinaryLog);
   }
 
   /** The upper bits of {@code UUID_SHORT} are the server's id and the time of its start. */

@@ -33,8 +33,8 @@ final class MySqlDialect extends InnoDbDialect {
   private final String replace = sql(UPDATE + "token = ? AND expires_at + 0 >= {now}");
   private final String release = sql("DELETE FROM {table} WHERE entry_key = ? AND token = ?");
 
-  MySqlDialect(TableName table, boolean rollsBackOnTimeout) {
-    super(table, rollsBackOnTimeout);
+  MySqlDialect(TableName table, boolean rollsBackOnTimeout, boolean hasBinaryLog) {
+    super(table, rollsBackOnTimeout, hasBinaryLog);
   }
 
   @Override

@@ -19,8 +19,8 @@ class ManualTest {
     Stream.of(
             new H2Dialect(name, false),
             new PostgresDialect(name, false),
-            new MariaDbDialect(name, false),
-            new MySqlDialect(name, false))
+            new MariaDbDialect(name, false, false),
+            new MySqlDialect(name, false, false))
         .forEach(dialect -> assertThat(manual).contains("```sql\n" + dialect.ddl() + "```"));
   }
 
