@@ -133,7 +133,7 @@ abstract class InnoDbDialect extends DirtyReadDialect {
    * which stops its holder, or after a rollback to a savepoint on the row's neighbours.
    */
   @Override
-  final long newKeysToReadFirst() {
+  long newKeysToReadFirst() {
     return 256;
   }
 

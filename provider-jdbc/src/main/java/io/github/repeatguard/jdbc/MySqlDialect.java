@@ -87,6 +87,12 @@ final class MySqlDialect extends InnoDbDialect {
     }
   }
 
+  /** Two duplicates that both reach an expired row would wait for each other, and deadlock. */
+  @Override
+  long newKeysToReadFirst() {
+    return Long.MAX_VALUE;
+  }
+
   @Override
   int write(Connection db, String sql, Object... values) throws SQLException {
     String before = Sql.text(db, "SELECT @@innodb_lock_wait_timeout");

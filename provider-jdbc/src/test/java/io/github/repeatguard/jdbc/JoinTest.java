@@ -82,7 +82,8 @@ class JoinTest {
   void aKeyThatWasContendedIsFreeAfterARollbackToASavepoint(Store store) throws Exception {
     TestTable table = TestTable.on(store);
     try (JdbcLockProvider provider = table.provider();
-        OpenTransaction tx = begin(provider, table.connect());
+        Connection db = table.connect();
+        OpenTransaction tx = begin(provider, db, table.isolationForSavepoints(db));
         OpenTransaction rival = begin(provider, table.connect())) {
       tx.acquire("a-kept", "a");
       Savepoint savepoint = tx.db().setSavepoint();

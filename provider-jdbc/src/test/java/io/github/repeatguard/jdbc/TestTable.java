@@ -96,6 +96,13 @@ record TestTable(Store store, String name) {
     return DriverManager.getConnection(store.url());
   }
 
+  /** Above READ COMMITTED, MySQL keeps an insert's place locked after a rollback to a savepoint. */
+  int isolationForSavepoints(Connection db) throws SQLException {
+    return store == Store.MYSQL
+        ? Connection.TRANSACTION_READ_COMMITTED
+        : db.getTransactionIsolation();
+  }
+
   Dialect dialect() throws SQLException {
     try (Connection connection = connect()) {
       return Dialect.of(connection, TableName.DEFAULT.named(name), false);

@@ -76,6 +76,7 @@ class WithinTest {
 
   @Test
   void aRollbackFreesTheKeysTakenSinceItsSavepointOrAllOfThem() throws SQLException {
+    db.setTransactionIsolation(payments.isolationForSavepoints(db));
     pay(guard, db, 1);
     Savepoint savepoint = db.setSavepoint();
     pay(guard, db, 2);
