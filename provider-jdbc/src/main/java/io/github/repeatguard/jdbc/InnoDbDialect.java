@@ -33,7 +33,7 @@ abstract class InnoDbDialect extends DirtyReadDialect {
   private final String markedRow = sql("(?,?,?,?*{now}+?," + OWN_MARK + ")");
   private final String insertOne = "INSERT IGNORE " + into + markedRow;
   private final String insertExpired =
-      sql("INSERT " + into + "(CONCAT('-',UUID()),'','',{now},NULL)");
+      sql("INSERT " + into + "(CONCAT('-',UUID()),'-','-',{now},NULL)");
   private final String overwriteOne =
       sql(
           "UPDATE {table} SET expires_at = ?*{now}+?, token = ?, payload = ?"
