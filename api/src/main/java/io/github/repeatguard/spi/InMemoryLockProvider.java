@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
@@ -83,6 +84,11 @@ public final class InMemoryLockProvider implements LockProvider {
   @Override
   public Optional<Entry> read(String key) {
     return Optional.ofNullable(slots.computeIfPresent(key, (k, old) -> live(old))).map(Slot::copy);
+  }
+
+  @Override
+  public Map<String, String> safetyChecks() {
+    return Map.of("sharing", "none, so it guards this JVM alone");
   }
 
   @Override

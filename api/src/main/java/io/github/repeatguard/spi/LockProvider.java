@@ -2,6 +2,7 @@ package io.github.repeatguard.spi;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 
@@ -47,6 +48,15 @@ public interface LockProvider extends AutoCloseable {
    */
   default void submit(List<Command> commands, Executor blocking) {
     commands.forEach(command -> blocking.execute(() -> command.runOn(this)));
+  }
+
+  /**
+   * Tells an operator what this provider checks about its store, and what it has found: a short
+   * text for each check's name. No text may hold a password. It may ask the store, and does not
+   * throw if that is down.
+   */
+  default Map<String, String> safetyChecks() {
+    return Map.of();
   }
 
   /** Ends this provider's threads. Entries stay, and so does a client that was borrowed. */

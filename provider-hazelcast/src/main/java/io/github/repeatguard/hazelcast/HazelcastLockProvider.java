@@ -9,6 +9,7 @@ import io.github.repeatguard.spi.VersionedLockProvider;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -83,6 +84,11 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
     }
     return new HazelcastLockProvider(
         "Hazelcast map '" + map + "'", hazelcast, map, acceptUnsafeMap, /* owned= */ null);
+  }
+
+  @Override
+  public Map<String, String> safetyChecks() {
+    return Map.of("mapSettings", acceptUnsafeMap ? "not checked" : "checked");
   }
 
   @Override

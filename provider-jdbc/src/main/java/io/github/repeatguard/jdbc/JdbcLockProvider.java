@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntFunction;
 import javax.sql.DataSource;
@@ -28,12 +29,14 @@ public final class JdbcLockProvider extends GroupingLockProvider implements Join
   private static final int MAX_COMMANDS = 256;
 
   private final Database database;
+  private final boolean lossAccepted;
   private final Batches batches;
   private final JoinedTransactions joined;
 
   private JdbcLockProvider(Pool pool, TableOptions table, int connections) {
     super(pool.store(), new Limits(connections, MAX_COMMANDS, pool.callerMaySend()));
     this.database = new Database(pool, table, connections);
+    this.lossAccepted = table.lossAccepted();
     ReadFirst readFirst = new ReadFirst();
     this.batches = new Batches(database, readFirst);
     this.joined = new JoinedTransactions(database, readFirst);
@@ -92,6 +95,11 @@ public final class JdbcLockProvider extends GroupingLockProvider implements Join
   @Override
   public boolean isUncommitted(String key) {
     return batches.isUncommitted(key);
+  }
+
+  @Override
+  public Map<String, String> safetyChecks() {
+    return Map.of("persistence", lossAccepted ? "not checked" : "checked on H2 alone");
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.github.repeatguard.zookeeper.Layout.Version;
 import io.github.repeatguard.zookeeper.Session.Reply;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.curator.framework.CuratorFramework;
@@ -81,6 +82,11 @@ public final class ZooKeeperLockProvider extends VersionedLockProvider<Version> 
               + " ASCII characters and no spaces");
     }
     return PathUtils.validatePath(path);
+  }
+
+  @Override
+  public Map<String, String> safetyChecks() {
+    return Map.of("rights", "checked");
   }
 
   @Override

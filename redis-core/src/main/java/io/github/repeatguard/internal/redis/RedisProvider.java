@@ -1,11 +1,15 @@
 package io.github.repeatguard.internal.redis;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.GroupingLockProvider;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +24,7 @@ public abstract class RedisProvider extends GroupingLockProvider {
 
   final Topology topology;
   private final Inspector inspector;
+  private final Requirements requirements;
   private final Runnable endThreads;
 
   /**
@@ -38,8 +43,9 @@ public abstract class RedisProvider extends GroupingLockProvider {
     super(store, new Limits(connections, MAX_COMMANDS, !topology.mayBlock()));
     this.topology = topology;
     this.inspector = new Inspector(requirements);
+    this.requirements = requirements;
     this.endThreads = endThreads;
-    String refusal = refusalAtStartUp();
+    String refusal = refusalIfUp();
     if (refusal != null) {
       close();
       throw new IllegalStateException("Cannot use " + store + ": " + refusal);
@@ -60,12 +66,23 @@ public abstract class RedisProvider extends GroupingLockProvider {
   }
 
   @Override
+  public final Map<String, String> safetyChecks() {
+    OptionalInt replicas = requirements.replicas();
+    return Map.of(
+        "eviction", requirements.evictionAccepted() ? "not checked" : "checked",
+        "persistence", requirements.lossAccepted() ? "not checked" : "checked",
+        "confirmingReplicas",
+            replicas.isEmpty() ? "1 where there is one" : String.valueOf(replicas.getAsInt()),
+        "objection", requireNonNullElse(refusalIfUp(), "none known"));
+  }
+
+  @Override
   protected final void closeClient() {
     topology.close();
     endThreads.run();
   }
 
-  private @Nullable String refusalAtStartUp() {
+  private @Nullable String refusalIfUp() {
     FutureTask<@Nullable String> check = new FutureTask<>(this::firstRefusal);
     Deadline.aside(check);
     try {
