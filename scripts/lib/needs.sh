@@ -22,6 +22,7 @@ missing_packages() {
   has_program mariadbd || echo mariadb-server
   has_file "${LIBFAKETIME:-}" /usr/{lib,lib/*,lib64,local/lib}/faketime/libfaketime.so.1 ||
     echo libfaketime
+  has_program curl || echo curl
   has_program chromium || echo chromium
   has_program chromedriver || echo chromium-driver
 }

@@ -8,6 +8,8 @@ module io.github.repeatguard {
   exports io.github.repeatguard.spi;
   exports io.github.repeatguard.internal.event to
       io.github.repeatguard.spring;
+  exports io.github.repeatguard.internal.guard to
+      io.github.repeatguard.spring;
   exports io.github.repeatguard.internal.type to
       io.github.repeatguard.spring;
   exports io.github.repeatguard.internal.key to

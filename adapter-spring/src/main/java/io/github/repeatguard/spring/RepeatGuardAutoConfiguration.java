@@ -6,6 +6,7 @@ import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.Transactions;
 import io.github.repeatguard.spring.advice.AdviceConfiguration;
 import io.github.repeatguard.spring.listener.ListenerConfiguration;
+import io.github.repeatguard.spring.operations.OperationsConfiguration;
 import io.github.repeatguard.spring.replay.ReplayConfiguration;
 import io.github.repeatguard.spring.store.ChosenStore;
 import io.github.repeatguard.spring.store.LinkErrors;
@@ -30,9 +31,9 @@ import org.springframework.core.env.Environment;
 @EnableConfigurationProperties(RepeatGuardProperties.class)
 @Import({
   AdviceConfiguration.class,
-  Integrations.class,
   ListenerConfiguration.class,
   Migrations.class,
+  OperationsConfiguration.class,
   ReplayConfiguration.class,
   Tenants.class,
   TransactionConfiguration.class,

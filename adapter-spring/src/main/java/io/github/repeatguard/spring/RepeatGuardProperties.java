@@ -19,7 +19,8 @@ public record RepeatGuardProperties(
     @DefaultValue Jdbc jdbc,
     @DefaultValue Redis redis,
     @DefaultValue List<String> identityHeaders,
-    @DefaultValue Filter filter) {
+    @DefaultValue Filter filter,
+    @DefaultValue Endpoint endpoint) {
 
   public record Jdbc(
       @DefaultValue("") String table,
@@ -36,6 +37,8 @@ public record RepeatGuardProperties(
       @DefaultValue List<String> excludePaths,
       @DefaultValue List<String> formTokenPaths,
       @DefaultValue List<String> requireKeyPaths) {}
+
+  public record Endpoint(@DefaultValue("") String writeRole) {}
 
   @Override
   public String toString() {

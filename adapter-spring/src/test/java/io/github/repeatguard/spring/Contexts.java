@@ -12,14 +12,14 @@ import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
 /** Small application contexts, which start in a few milliseconds. */
-final class Contexts {
-  static final ApplicationContextRunner WITHOUT_STORE =
+public final class Contexts {
+  public static final ApplicationContextRunner WITHOUT_STORE =
       new ApplicationContextRunner()
           .withConfiguration(
               AutoConfigurations.of(
                   AopAutoConfiguration.class, RepeatGuardAutoConfiguration.class));
 
-  static final ApplicationContextRunner IN_MEMORY =
+  public static final ApplicationContextRunner IN_MEMORY =
       WITHOUT_STORE.withPropertyValues(
           "repeatguard.provider=in-memory", "repeatguard.content-window=10m");
 

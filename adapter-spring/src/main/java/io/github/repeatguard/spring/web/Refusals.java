@@ -52,6 +52,7 @@ final class Refusals implements HandlerExceptionResolver, Ordered {
       LOG.log(Level.WARNING, "Answering 503, because the guard's store failed", failure);
     }
     response.resetBuffer();
+    report.log();
     Answers.prepare(report, response);
     try {
       writer.refuse(Refusal.of(report.problem()), request, response);

@@ -405,6 +405,7 @@ public final class Hold implements Answer.Won {
   }
 
   private void callBack(Runnable callback) {
-    store.scheduler.execute(Work.CALLBACK, () -> Log.shielded("An onLost callback", callback));
+    store.scheduler.execute(
+        Work.CALLBACK, () -> Log.shielded("An onLost callback of " + register, callback));
   }
 }

@@ -1,5 +1,6 @@
 package io.github.repeatguard.internal.event;
 
+import io.github.repeatguard.Key;
 import io.github.repeatguard.Listener;
 import io.github.repeatguard.internal.thread.Scheduler;
 import io.github.repeatguard.internal.thread.Scheduler.Work;
@@ -20,6 +21,7 @@ public final class Events {
   private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
   private final List<Listener> listeners;
+  private final Observer observer;
   private final Scheduler scheduler;
   private final Queue<Consumer<Listener>> queue = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean warned = new AtomicBoolean();
@@ -29,7 +31,17 @@ public final class Events {
 
   public Events(List<Listener> listeners, Scheduler scheduler) {
     this.listeners = List.copyOf(listeners);
+    this.observer =
+        listeners.stream()
+            .filter(Observer.class::isInstance)
+            .map(Observer.class::cast)
+            .findFirst()
+            .orElse(Observer.NONE);
     this.scheduler = scheduler;
+  }
+
+  public Span startSpan(Key key, int count) {
+    return observer.start(key, count);
   }
 
   public boolean isHeard() {

@@ -23,6 +23,7 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
@@ -188,6 +189,11 @@ public final class Guard implements RepeatGuard, StageRunner {
   @Override
   public void ping() {
     var unused = engine.operator.read(engine.store.register(PING));
+  }
+
+  /** Returns what an operator may see of the store. */
+  public Map<String, Object> describeStore() {
+    return engine.store.describe();
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.github.repeatguard.internal.claim.Answer;
 import io.github.repeatguard.internal.claim.Bid;
 import io.github.repeatguard.internal.claim.Gate;
 import io.github.repeatguard.internal.event.Log;
+import io.github.repeatguard.internal.event.Span;
 import io.github.repeatguard.internal.store.Doubt;
 import io.github.repeatguard.internal.store.Ending;
 import io.github.repeatguard.internal.store.Register;
@@ -89,8 +90,8 @@ final class Call<T extends @Nullable Object> {
         : new JoinedSettlement(store, request.policy(), keys, transactions, route());
   }
 
-  Claim<T> claim(Settlement settlement) {
-    return new HeldClaim<>(settlement, request.codec());
+  Claim<T> claim(Settlement settlement, Span span) {
+    return new HeldClaim<>(settlement, request.codec(), span);
   }
 
   Run<T> run(Answer.Won key) {

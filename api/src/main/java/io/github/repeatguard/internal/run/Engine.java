@@ -18,6 +18,7 @@ import io.github.repeatguard.internal.claim.Gate;
 import io.github.repeatguard.internal.claim.Hold;
 import io.github.repeatguard.internal.claim.Holds;
 import io.github.repeatguard.internal.claim.Operator;
+import io.github.repeatguard.internal.event.Span;
 import io.github.repeatguard.internal.store.Doubt;
 import io.github.repeatguard.internal.store.Ending;
 import io.github.repeatguard.internal.store.Register;
@@ -68,24 +69,35 @@ public final class Engine {
   public <T extends @Nullable Object> Attempt<T> acquire(Key key, Request<T> request) {
     Call<T> call = call(request, Call.Shape.CLAIM);
     Bid bid = bid(call, key, request);
+    Span span = spanOf(bid);
+    return Spans.inside(span, () -> acquire(call, bid, span), Spans::endUnlessClaimed);
+  }
+
+  private <T extends @Nullable Object> Attempt<T> acquire(Call<T> call, Bid bid, Span span) {
     Answer answer = ask(call, bid);
     if (answer instanceof Answer.Taken taken) {
       return call.repeat(bid, taken);
     }
     Settlement settlement = call.settlement(List.of((Answer.Won) answer));
     settlement.begin();
-    return call.claim(settlement);
+    return call.claim(settlement, span);
   }
 
   public <T extends @Nullable Object> CompletionStage<Attempt<T>> acquireAsync(
       Key key, Request<T> request) {
     Call<T> call = call(request, Call.Shape.CLAIM);
     Bid bid = bid(call, key, request);
+    Span span = spanOf(bid);
+    return Spans.inside(span, () -> acquireAsync(call, bid, span), Spans::endAfter);
+  }
+
+  private <T extends @Nullable Object> CompletionStage<Attempt<T>> acquireAsync(
+      Call<T> call, Bid bid, Span span) {
     CompletableFuture<Attempt<T>> result = new CompletableFuture<>();
     var unused =
         acquirer
             .acquire(store.background(Work.STORE, () -> !result.isDone()), bid)
-            .thenCompose(answer -> handOver(call, bid, answer, result))
+            .thenCompose(answer -> handOver(call, bid, span, answer, result))
             .exceptionallyAsync(
                 failure -> result.completeExceptionally(Stages.unwrap(failure)), store.callbacks);
     return result;
@@ -93,7 +105,7 @@ public final class Engine {
 
   /** Completes the user's stage, on a thread that its dependents may block. */
   private <T extends @Nullable Object> CompletableFuture<Boolean> handOver(
-      Call<T> call, Bid bid, Answer answer, CompletableFuture<Attempt<T>> result) {
+      Call<T> call, Bid bid, Span span, Answer answer, CompletableFuture<Attempt<T>> result) {
     if (answer instanceof Answer.Taken taken) {
       return CompletableFuture.supplyAsync(
           () -> result.complete(call.repeat(bid, taken)), store.callbacks);
@@ -107,7 +119,7 @@ public final class Engine {
                     .checkHeld(store.background)
                     .thenCompose(
                         held ->
-                            result.complete(call.claim(settlement))
+                            result.complete(call.claim(settlement, span))
                                 ? completedFuture(true)
                                 : settlement.refuse(store.background)),
             store.callbacks);
@@ -117,20 +129,28 @@ public final class Engine {
       Key key, Request<T> request, Action<T, X> action) throws X {
     Call<T> call = call(request, Call.Shape.ACTION);
     Bid bid = bid(call, key, request);
-    Answer answer = ask(call, bid);
-    return answer instanceof Answer.Won won
-        ? call.run(won).call(action)
-        : call.repeat(bid, (Answer.Taken) answer);
+    Action<Outcome<T>, X> step =
+        () -> {
+          Answer answer = ask(call, bid);
+          return answer instanceof Answer.Won won
+              ? call.run(won).call(action)
+              : call.repeat(bid, (Answer.Taken) answer);
+        };
+    return Spans.inside(spanOf(bid), step, Span::end);
   }
 
   public <T extends @Nullable Object, X extends Exception> CompletionStage<Outcome<T>> runStage(
       Key key, Request<T> request, Action<? extends CompletionStage<T>, X> action) throws X {
     Call<T> call = call(request, Call.Shape.STAGE);
     Bid bid = bid(call, key, request);
-    Answer answer = ask(call, bid);
-    return answer instanceof Answer.Won won
-        ? call.run(won).callStage(action)
-        : completedFuture(call.repeat(bid, (Answer.Taken) answer));
+    Action<CompletionStage<Outcome<T>>, X> step =
+        () -> {
+          Answer answer = ask(call, bid);
+          return answer instanceof Answer.Won won
+              ? call.run(won).callStage(action)
+              : completedFuture(call.repeat(bid, (Answer.Taken) answer));
+        };
+    return Spans.inside(spanOf(bid), step, Spans::endAfter);
   }
 
   /** Like {@link #run}, and on a key in doubt first asks what became of the earlier call. */
@@ -138,6 +158,17 @@ public final class Engine {
       Key key, Request<T> request, Action<T, X> action, Action<Optional<T>, X> recover) throws X {
     Call<T> call = call(request, Call.Shape.ACTION);
     Bid bid = bid(call, key, request);
+    return Spans.inside(
+        spanOf(bid), () -> runOrRecover(call, bid, request, action, recover), Span::end);
+  }
+
+  private <T extends @Nullable Object, X extends Exception> Outcome<T> runOrRecover(
+      Call<T> call,
+      Bid bid,
+      Request<T> request,
+      Action<T, X> action,
+      Action<Optional<T>, X> recover)
+      throws X {
     for (int tries = 0; ; tries++) {
       Answer answer = ask(call, bid);
       if (!(answer instanceof Answer.Taken taken)) {
@@ -180,9 +211,17 @@ public final class Engine {
     checkBatch(keys);
     holds.checkOpen();
     Call<Void> call = call(request, Call.Shape.ACTION);
-    Batch batch = new Batch(call, keys.stream().map(key -> bid(call, key, request)).toList());
-    return batch.run(
-        batches.acquire(call.route(), batch.distinctBids(), request.policy().waitUpTo()), step);
+    List<Bid> bids = keys.stream().map(key -> bid(call, key, request)).toList();
+    Batch batch = new Batch(call, bids);
+    return Spans.inside(
+        bids.isEmpty()
+            ? Span.NONE
+            : store.events.startSpan(bids.get(0).register().key, bids.size()),
+        () ->
+            batch.run(
+                batches.acquire(call.route(), batch.distinctBids(), request.policy().waitUpTo()),
+                step),
+        Spans::endBatch);
   }
 
   /** Refuses a batch that is too large. */
@@ -217,6 +256,10 @@ public final class Engine {
   /** A form token is unguessable and one user's, and is often taken before the tenant is known. */
   private Bid bid(Call<?> call, Key key, Request<?> request) {
     return call.bid(request.gate().equals(Gate.KEY) ? register(key) : store.register(key));
+  }
+
+  private Span spanOf(Bid bid) {
+    return store.events.startSpan(bid.register().key, 1);
   }
 
   private Answer ask(Call<?> call, Bid bid) {

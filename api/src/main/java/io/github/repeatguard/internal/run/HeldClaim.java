@@ -9,6 +9,7 @@ import io.github.repeatguard.Transactions;
 import io.github.repeatguard.internal.claim.Answer;
 import io.github.repeatguard.internal.claim.Fencing;
 import io.github.repeatguard.internal.claim.Hold;
+import io.github.repeatguard.internal.event.Span;
 import io.github.repeatguard.internal.store.Route;
 import io.github.repeatguard.internal.store.Store;
 import java.util.concurrent.CompletableFuture;
@@ -23,12 +24,14 @@ final class HeldClaim<T extends @Nullable Object> implements ManagedClaim<T> {
   private final Store store;
   private final Answer.Won won;
   private final @Nullable Codec<T> codec;
+  private final Span span;
 
-  HeldClaim(Settlement settlement, @Nullable Codec<T> codec) {
+  HeldClaim(Settlement settlement, @Nullable Codec<T> codec, Span span) {
     this.settlement = settlement;
     this.store = settlement.store;
     this.won = settlement.keys.get(0);
     this.codec = codec;
+    this.span = span;
   }
 
   @Override
@@ -65,27 +68,36 @@ final class HeldClaim<T extends @Nullable Object> implements ManagedClaim<T> {
 
   @Override
   public void fail(@Nullable Throwable failure) {
+    span.fail(failure);
     settlement.fail(store.blocking, failure).join();
   }
 
   @Override
   public CompletionStage<Void> failAsync(@Nullable Throwable failure) {
+    span.fail(failure);
     return settlement.fail(store.background, failure).thenRunAsync(() -> {}, store.callbacks);
   }
 
   @Override
   public void refuse() {
+    span.release();
     settlement.refuse(store.blocking).join();
   }
 
   @Override
   public CompletionStage<Void> refuseAsync() {
+    span.release();
     return settlement.refuse(store.background).thenRunAsync(() -> {}, store.callbacks);
   }
 
   @Override
   public Key key() {
     return won.register().key;
+  }
+
+  @Override
+  public Span span() {
+    return span;
   }
 
   @Override
@@ -122,6 +134,8 @@ final class HeldClaim<T extends @Nullable Object> implements ManagedClaim<T> {
 
   private CompletableFuture<Outcome.Ran<T>> succeed(
       Route route, T value, @Nullable Codec<T> replay) {
+    // The span ends with the work, so that a close() while the store is asked cannot fail it.
+    span.end(new Outcome.Ran<>(value, false));
     return Run.succeed(settlement, route, replay, value);
   }
 }

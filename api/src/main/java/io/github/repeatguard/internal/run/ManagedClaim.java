@@ -3,6 +3,7 @@ package io.github.repeatguard.internal.run;
 import io.github.repeatguard.Claim;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.Transactions;
+import io.github.repeatguard.internal.event.Span;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 public interface ManagedClaim<T extends @Nullable Object> extends Claim<T> {
   /** Returns the key as the store has it, so with its tenant. */
   Key key();
+
+  /** Returns the span to run the work in. It ends with the claim. */
+  Span span();
 
   /**
    * Makes each transaction that begins on this thread tell the store before it commits, until the

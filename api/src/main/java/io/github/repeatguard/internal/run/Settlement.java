@@ -122,7 +122,7 @@ abstract sealed class Settlement permits LeasedSettlement, JoinedSettlement {
       return completedFuture(false);
     }
     tell(Listener::onFailure);
-    return settle(route, Verdict.ofFailure(policy, failure, stayed), confirmed -> {});
+    return settle(route, Verdict.ofFailure(this, failure, stayed), confirmed -> {});
   }
 
   /** Frees the keys, unless they have been settled. Its stage never fails. */

@@ -25,12 +25,13 @@ record Verdict(boolean success, Ending committed, Ending rolledBack) {
   }
 
   /** Asks the policy's predicates. {@code stayed} says that a commit has gone before. */
-  static Verdict ofFailure(Policy policy, @Nullable Throwable failure, boolean stayed) {
+  static Verdict ofFailure(Settlement keys, @Nullable Throwable failure, boolean stayed) {
+    Policy policy = keys.policy;
     // Each predicate is there because a wrong retry does harm, so one that throws allows none.
-    if (failure != null && matches("keepOnFailure", policy.keepOnFailure(), failure, true)) {
+    if (failure != null && matches(keys, "keepOnFailure", policy.keepOnFailure(), failure, true)) {
       return new Verdict(false, Ending.DONE, Ending.DONE);
     } else if (failure != null
-        && matches("freeOnFailure", policy.freeOnFailure(), failure, false)) {
+        && matches(keys, "freeOnFailure", policy.freeOnFailure(), failure, false)) {
       return REFUSED;
     }
     Ending doubt = Ending.inDoubt(Doubt.FAILED_AFTER_COMMIT);
@@ -54,11 +55,16 @@ record Verdict(boolean success, Ending committed, Ending rolledBack) {
   }
 
   private static boolean matches(
-      String name, Predicate<Throwable> predicate, Throwable failure, boolean ifItThrows) {
+      Settlement keys,
+      String name,
+      Predicate<Throwable> predicate,
+      Throwable failure,
+      boolean ifItThrows) {
     try {
       return predicate.test(failure);
     } catch (Throwable e) {
-      Log.warn("The " + name + " predicate threw, so it counts as " + ifItThrows, e);
+      Log.warn(
+          "The " + name + " predicate threw for " + keys + ", so it counts as " + ifItThrows, e);
       return ifItThrows;
     }
   }

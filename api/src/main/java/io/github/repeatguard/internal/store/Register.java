@@ -2,6 +2,7 @@ package io.github.repeatguard.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.github.repeatguard.Key;
 import io.github.repeatguard.Policy;
@@ -11,6 +12,7 @@ import io.github.repeatguard.internal.thread.Scheduler;
 import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.spi.UnreadableEntryException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
@@ -112,7 +114,7 @@ public final class Register {
 
   private <T> CompletableFuture<T> call(Route route, Command command, Function<Command, T> answer) {
     if (!events.isHeard()) {
-      return route.send(command).thenApply(answer);
+      return route.send(command).thenApply(sent -> answerOf(sent, answer));
     }
     long start = scheduler.nanoTime();
     return route
@@ -120,7 +122,7 @@ public final class Register {
         .thenApply(
             sent -> {
               try {
-                T value = answer.apply(sent);
+                T value = answerOf(sent, answer);
                 Duration time = Duration.ofNanos(scheduler.nanoTime() - start);
                 events.publish(listener -> listener.onStoreCall(key, time));
                 return value;
@@ -129,6 +131,22 @@ public final class Register {
                 throw e;
               }
             });
+  }
+
+  /** A provider's message names a key as the store has it, which an operator cannot look up. */
+  private <T> T answerOf(Command sent, Function<Command, T> answer) {
+    try {
+      return answer.apply(sent);
+    } catch (StoreException e) {
+      String message = String.valueOf(e.getMessage());
+      if (!message.contains(name)) {
+        throw e;
+      }
+      message += " (key " + this + ")";
+      throw e instanceof UnreadableEntryException
+          ? new UnreadableEntryException(message)
+          : new StoreException(message, requireNonNullElse(e.getCause(), e));
+    }
   }
 
   private static byte[] hostName() {

@@ -9,6 +9,7 @@ import io.github.repeatguard.internal.thread.Scheduler;
 import io.github.repeatguard.internal.thread.Scheduler.Work;
 import io.github.repeatguard.internal.thread.Stages;
 import io.github.repeatguard.spi.Command;
+import io.github.repeatguard.spi.GroupingLockProvider;
 import io.github.repeatguard.spi.JoinableLockProvider;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
@@ -16,6 +17,8 @@ import io.github.repeatguard.spi.UnreadableEntryException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
@@ -130,6 +133,18 @@ public final class Store {
 
   public String newToken() {
     return tokens.next();
+  }
+
+  /** Returns what an operator may see of the store. It may wait for it. */
+  public Map<String, Object> describe() {
+    String type = provider.getClass().getSimpleName();
+    // Only this base class promises a name with no password in it.
+    String name = provider instanceof GroupingLockProvider ? provider.toString() : type;
+    return Map.of(
+        "store", name,
+        "provider", type,
+        "namespace", namespace,
+        "safetyChecks", new TreeMap<>(provider.safetyChecks()));
   }
 
   public void close() {

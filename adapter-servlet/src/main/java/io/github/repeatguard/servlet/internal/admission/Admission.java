@@ -242,6 +242,7 @@ public record Admission(
       response.reset();
       NextToken.offer(request, response);
     }
+    report.log();
     Answers.prepare(report, response);
     refusals.write(report.problem(), request, response);
   }

@@ -87,8 +87,10 @@ public record Admission(
         .map(sender -> keyed ? modes.byKey(sender, content) : modes.byDigest(sender, content))
         .flatMap(
             question ->
-                Mono.fromCompletionStage(
-                        question.guard().tryAcquireAsync(question.key(), question.codec()))
+                Tracing.of(exchange)
+                    .ask(
+                        exchange,
+                        () -> question.guard().tryAcquireAsync(question.key(), question.codec()))
                     .map(attempt -> new Asked(keyed, question, attempt)))
         // The guard starts threads for continuations that take their time, as a handler may.
         .publishOn(Schedulers.parallel())
@@ -106,7 +108,8 @@ public record Admission(
     if (attempt instanceof Claim<StoredResponse> claim) {
       RequestClaim held = new RequestClaim(claim, rules.policy(), asked.keyed);
       return new RecordingResponse(exchange, held, asked.question.replays(), succeeded, client)
-          .run(chain);
+          .run(chain)
+          .contextWrite(context -> Tracing.of(exchange).inside(held.span(), context));
     } else if (client.hasHungUp()) {
       return Mono.empty();
     } else if (attempt instanceof Outcome.Replayed<StoredResponse> first) {

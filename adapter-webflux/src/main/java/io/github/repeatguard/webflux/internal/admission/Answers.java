@@ -16,6 +16,7 @@ public final class Answers {
   /** Sets a refusal's status and headers. */
   public static void prepare(ProblemReport report, ServerHttpResponse response) {
     response.setRawStatusCode(report.problem().status());
+    report.log();
     report.forEachHeader(response.getHeaders()::set);
   }
 

@@ -18,6 +18,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Translates a request, in key mode or digest mode, into one call on the guard. */
 public final class Modes {
+  /** The operation of a request that is known by its content. It is part of the stored key. */
+  public static final String BY_DIGEST = "http";
+
+  /** The operation of a request that is known by its {@code Idempotency-Key}. */
+  public static final String BY_KEY = "http-key";
+
   /**
    * What to ask the guard.
    *
@@ -59,7 +65,7 @@ public final class Modes {
   public Question byDigest(Sender sender, Object body) {
     Caller caller = sender.caller();
     RequestHead head = sender.head();
-    Key key = sender.withHeaders(Key.of("http", caller.id(), head.host(), content(head, body)));
+    Key key = sender.withHeaders(Key.of(BY_DIGEST, caller.id(), head.host(), content(head, body)));
     // A browser shows only the last response to a double click, so it waits for the first.
     return head.acceptsHtml() && caller.owner() != null
         ? new Question(browsers, key, codecFor(caller), true)
@@ -67,7 +73,7 @@ public final class Modes {
   }
 
   public Question byKey(Sender sender, Object body) {
-    Key key = sender.idempotentKey("http-key", content(sender.head(), body));
+    Key key = sender.idempotentKey(BY_KEY, content(sender.head(), body));
     if (sender.isNamed()) {
       return new Question(keys, key, codecFor(sender.caller()), true);
     }

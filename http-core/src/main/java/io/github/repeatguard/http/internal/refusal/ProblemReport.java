@@ -6,6 +6,7 @@ import io.github.repeatguard.InvalidTokenException;
 import io.github.repeatguard.Outcome;
 import io.github.repeatguard.RepeatException;
 import io.github.repeatguard.http.Problem;
+import io.github.repeatguard.internal.event.Log;
 import io.github.repeatguard.spi.StoreException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -47,6 +48,13 @@ public record ProblemReport(Problem problem, @Nullable String reference) {
       failure = failure.getCause();
     }
     return failure;
+  }
+
+  /** Logs a refusal that is about no key. The guard logs those that are. */
+  public void log() {
+    if (reference == null) {
+      Log.debug(() -> "Refused a request with " + problem.status() + ": " + problem.title());
+    }
   }
 
   /** Gives the headers that the refusal has whoever writes its body. */

@@ -4,6 +4,7 @@ import io.github.repeatguard.Claim;
 import io.github.repeatguard.Policy;
 import io.github.repeatguard.Transactions;
 import io.github.repeatguard.http.internal.refusal.ProblemReport;
+import io.github.repeatguard.internal.event.Span;
 import io.github.repeatguard.internal.run.ManagedClaim;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -64,6 +65,7 @@ public final class RequestClaim {
   private final Policy policy;
   private final boolean followsTransactions;
   private final Map<Thread, Transactions.Watch> watches = new ConcurrentHashMap<>();
+  private final Map<Thread, Span.Scope> scopes = new ConcurrentHashMap<>();
   private final AtomicBoolean settled = new AtomicBoolean();
   private final CompletableFuture<Void> recorded = new CompletableFuture<>();
   private final AtomicReference<@Nullable Throwable> thrown = new AtomicReference<>();
@@ -82,8 +84,15 @@ public final class RequestClaim {
     this.followsTransactions = followsTransactions;
   }
 
-  /** Counts the transactions that begin on this thread as the handler's, from now on. */
+  public Span span() {
+    return claim.span();
+  }
+
+  /** Counts the transactions and spans that begin on this thread as the handler's, from now on. */
   public void startWatching() {
+    if (!span().equals(Span.NONE)) {
+      scopes.computeIfAbsent(Thread.currentThread(), thread -> span().enter());
+    }
     if (followsTransactions && thrown.get() == null && !settled.get()) {
       watches.computeIfAbsent(Thread.currentThread(), thread -> claim.watchTransactions());
     }
@@ -91,6 +100,14 @@ public final class RequestClaim {
 
   /** Ends what {@link #startWatching} began on this thread, if it did. */
   public void stopWatching() {
+    stopWatchingTransactions();
+    Span.Scope scope = scopes.remove(Thread.currentThread());
+    if (scope != null) {
+      scope.close();
+    }
+  }
+
+  private void stopWatchingTransactions() {
     Transactions.Watch watch = watches.remove(Thread.currentThread());
     if (watch != null) {
       watch.close();
@@ -101,7 +118,7 @@ public final class RequestClaim {
   public void threw(Throwable failure) {
     thrown.compareAndSet(null, ProblemReport.unwrapped(failure));
     // What answers the exception may commit too, such as a row in a log of errors.
-    stopWatching();
+    stopWatchingTransactions();
   }
 
   /**
@@ -167,7 +184,10 @@ public final class RequestClaim {
         response = verdict == Verdict.DONE ? ending.stored() : null;
       }
     } catch (Throwable e) {
-      LOG.log(Level.WARNING, "Could not judge a response, so its request counts as done", e);
+      LOG.log(
+          Level.WARNING,
+          "Could not judge the response of " + claim.key().reference() + ", so it counts as done",
+          e);
     }
     done = verdict == Verdict.DONE;
     return new Decision(verdict, response, judged);

@@ -1,8 +1,6 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.operations;
 
 import io.github.repeatguard.RepeatGuard;
-import io.micrometer.core.instrument.MeterRegistry;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -12,22 +10,12 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** Metrics and health, each only where its library is on the class path. */
+/** The health indicator, in the types of whichever Boot is on the class path. */
 @Configuration(proxyBeanMethods = false)
-class Integrations {
+class HealthConfiguration {
   private static final String HEALTH_ENABLED =
       "'${management.health.repeatguard.enabled:${management.health.defaults.enabled:true}}'"
           + ".trim().equalsIgnoreCase('true')";
-
-  @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(MeterRegistry.class)
-  static class Metered {
-    /** Without a registry there is no listener, and so no cost for events. */
-    @Bean
-    RepeatGuardCustomizer repeatGuardMetrics(ObjectProvider<MeterRegistry> registry) {
-      return builder -> registry.ifUnique(found -> builder.listener(new Metrics(found)));
-    }
-  }
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(name = "org.springframework.boot.actuate.health.HealthIndicator")

@@ -1,4 +1,4 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.operations;
 
 import io.github.repeatguard.Key;
 import io.github.repeatguard.Listener;
@@ -13,22 +13,27 @@ import java.util.Map;
 
 /** Counts a guard's events by operation, and never by key. */
 final class Metrics implements Listener {
-  /** Bounds the meters if an application puts ids in its operations. */
-  static final int MAX_OPERATIONS = 200;
+  static final String FAILED = "failed";
 
   private final MeterRegistry registry;
+  private final OperationTags tags;
 
   /** Only the thread that delivers events touches it. */
   private final Map<String, Meters> byOperation = new HashMap<>();
 
-  Metrics(MeterRegistry registry) {
+  Metrics(MeterRegistry registry, OperationTags tags) {
+    this.tags = tags;
     this.registry = registry;
   }
 
   @Override
   public void onOutcome(Key key, Outcome<?> outcome) {
-    Meters meters = metersOf(key);
-    meters.outcomes.computeIfAbsent(nameOf(outcome), meters::outcomeCounter).increment();
+    metersOf(key).count(nameOf(outcome));
+  }
+
+  @Override
+  public void onFailure(Key key) {
+    metersOf(key).count(FAILED);
   }
 
   @Override
@@ -47,17 +52,18 @@ final class Metrics implements Listener {
   }
 
   private Meters metersOf(Key key) {
-    boolean fits = byOperation.size() < MAX_OPERATIONS || byOperation.containsKey(key.operation());
-    return byOperation.computeIfAbsent(fits ? key.operation() : "other", Meters::new);
+    return byOperation.computeIfAbsent(tags.of(key), Meters::new);
   }
 
-  private static String nameOf(Outcome<?> outcome) {
+  static String nameOf(Outcome<?> outcome) {
     if (outcome instanceof Outcome.Ran<?> ran) {
       return ran.confirmed() ? "ran" : "ran_unconfirmed";
     } else if (outcome instanceof Outcome.Replayed<?>) {
       return "replayed";
     } else if (outcome instanceof Outcome.Mismatch<?>) {
       return "mismatch";
+    } else if (outcome instanceof Outcome.InDoubt<?>) {
+      return "in_doubt";
     }
     return outcome.isDone() ? "already_done" : "in_progress";
   }
@@ -81,7 +87,11 @@ final class Metrics implements Listener {
               .register(registry);
     }
 
-    Counter outcomeCounter(String outcome) {
+    void count(String outcome) {
+      outcomes.computeIfAbsent(outcome, this::outcomeCounter).increment();
+    }
+
+    private Counter outcomeCounter(String outcome) {
       return counter("outcomes", "Guarded calls").tag("outcome", outcome).register(registry);
     }
 

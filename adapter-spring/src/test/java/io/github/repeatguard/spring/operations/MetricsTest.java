@@ -1,11 +1,13 @@
-package io.github.repeatguard.spring;
+package io.github.repeatguard.spring.operations;
 
 import static io.github.repeatguard.spring.Contexts.IN_MEMORY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.github.repeatguard.Claim;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.RepeatGuard;
+import io.github.repeatguard.spring.Contexts;
 import io.github.repeatguard.testsupport.Loopback;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -36,6 +38,21 @@ class MetricsTest {
           assertThat(meters.getMeters())
               .flatMap(meter -> meter.getId().getTags())
               .allMatch(tag -> tag.getKey().equals("outcome") || tag.getValue().equals("ship"));
+        });
+  }
+
+  @Test
+  void countsFailedActionsAndEachCallThatMeetsADoubt() {
+    withGuard(
+        IN_MEMORY,
+        guard -> {
+          Key key = Key.id("ship", 1);
+          ((Claim<Void>) guard.with(p -> p.withAtMostOnce(true)).tryAcquire(key)).close();
+          guard.tryRun(key, () -> {});
+          guard.tryRun(key, () -> {});
+          await().until(() -> outcomes("in_doubt") == 2);
+          assertThat(outcomes("failed")).isOne();
+          assertThat(outcomes("in_progress")).isZero();
         });
   }
 
@@ -74,7 +91,7 @@ class MetricsTest {
     withGuard(
         IN_MEMORY,
         guard -> {
-          for (int i = 0; i < Metrics.MAX_OPERATIONS + 50; i++) {
+          for (int i = 0; i < OperationTags.MAX_OPERATIONS + 50; i++) {
             guard.tryRun(Key.of("ship-" + i), () -> {});
           }
           await()
@@ -86,7 +103,7 @@ class MetricsTest {
                               .count()
                           == 50);
           assertThat(meters.get("repeatguard.outcomes").counters())
-              .hasSize(Metrics.MAX_OPERATIONS + 1);
+              .hasSize(OperationTags.MAX_OPERATIONS + 1);
         });
   }
 
