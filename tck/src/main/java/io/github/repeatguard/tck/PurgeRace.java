@@ -17,7 +17,7 @@ import java.util.concurrent.Future;
  * and its delete. Without such a link the stream is dense enough for a gap of 0.2 ms.
  */
 final class PurgeRace {
-  private static final Duration FAR_AWAY = Duration.ofMillis(150);
+  private static final Duration FAR_AWAY = Duration.ofMillis(400);
   private static final Duration SPARSE = Duration.ofMillis(20);
   private static final Duration DENSE = Duration.ofNanos(100_000);
   private static final Duration BRIEF = Duration.ofMillis(10);
@@ -72,8 +72,10 @@ final class PurgeRace {
   /** Returns nothing if there is no proxy, or the client goes around it. */
   private Optional<Detour> farClient() throws Exception {
     try {
-      Detour detour = Detour.open(t, FAR_AWAY);
-      boolean delayed = detour.client().read(t.key()).nanos() > FAR_AWAY.toNanos() / 2;
+      // Connecting takes many round trips, which must fit in the client's time-out.
+      Detour detour = Detour.open(t, FAR_AWAY.dividedBy(3));
+      detour.proxy().delay(FAR_AWAY);
+      boolean delayed = detour.client().failing().read(t.key()).nanos() > FAR_AWAY.toNanos() / 2;
       return delayed ? Optional.of(detour) : Optional.empty();
     } catch (NotChecked noProxy) {
       return Optional.empty();
