@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -106,17 +105,6 @@ public abstract class GroupingLockProvider implements LockProvider {
   @Override
   public final boolean replace(String key, String token, Entry next, Duration ttl) {
     return call(Command.replace(key, token, next, ttl)).applied();
-  }
-
-  /**
-   * Queues a {@link #replace} and returns at once, so that one thread can renew many leases. The
-   * stage completes on a thread of this provider, which its dependents must not block.
-   */
-  public final CompletionStage<Boolean> replaceAsync(
-      String key, String token, Entry next, Duration ttl) {
-    Command command = Command.replace(key, token, next, ttl);
-    submit(List.of(command), Runnable::run);
-    return command.whenAnswered().thenApply(Command::applied);
   }
 
   /** Queues the commands for this provider's own threads. */

@@ -71,7 +71,7 @@ class BorrowedPoolTest {
       rival.setAutoCommit(false);
       statement.execute("UPDATE " + table.name() + " SET expires_at = expires_at + 2");
       CompletableFuture<Boolean> replaced =
-          provider.replaceAsync("key", "a", entry("c"), LONG).toCompletableFuture();
+          TestTable.replaceLater(provider, "key", "a", entry("c"));
       replaced.copy().completeOnTimeout(false, 300, TimeUnit.MILLISECONDS).join();
       rival.commit();
 

@@ -60,7 +60,7 @@ class ConcurrencyTest {
       List<CompletableFuture<Boolean>> answers = new ArrayList<>();
       for (int i = 0; i < 10; i++) {
         String next = i == 7 ? "refused" : "b";
-        answers.add(provider.replaceAsync("key" + i, "a", entry(next), LONG).toCompletableFuture());
+        answers.add(TestTable.replaceLater(provider, "key" + i, "a", entry(next)));
       }
       assertThatThrownBy(answers.remove(7)::join).hasCauseInstanceOf(StoreException.class);
       assertThat(answers).allMatch(CompletableFuture::join);
@@ -78,8 +78,7 @@ class ConcurrencyTest {
       blocker.setAutoCommit(false);
       statement.execute("UPDATE " + table.name() + " SET token = 'a'");
 
-      CompletableFuture<Boolean> renewed =
-          holder.replaceAsync("short", "a", entry("a"), LONG).toCompletableFuture();
+      CompletableFuture<Boolean> renewed = TestTable.replaceLater(holder, "short", "a", entry("a"));
       CompletableFuture<Void> unlocked =
           CompletableFuture.runAsync(
               () -> assertThatNoException().isThrownBy(blocker::commit),

@@ -65,7 +65,7 @@ class EmbeddedH2Test {
         try (JdbcLockProvider provider = JdbcLockProvider.of(dataSource)) {
           provider.acquire("key", entry("a"), LONG);
           for (int i = 0; i < 500; i++) {
-            renewals.add(provider.replaceAsync("key", "a", entry("a"), LONG).toCompletableFuture());
+            renewals.add(TestTable.replaceLater(provider, "key", "a", entry("a")));
           }
           CompletableFuture.anyOf(renewals.toArray(CompletableFuture<?>[]::new)).join();
         }

@@ -3,7 +3,9 @@ package io.github.repeatguard.jdbc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.Entry;
+import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.testsupport.Store;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -15,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -121,5 +124,13 @@ record TestTable(Store store, String name) {
     String query = "SELECT COUNT(*) FROM " + name + " WHERE " + condition;
     return Jdbi.create(store.url())
         .withHandle(handle -> handle.createQuery(query).mapTo(Long.class).one());
+  }
+
+  /** Queues a replace, and returns at once. */
+  static CompletableFuture<Boolean> replaceLater(
+      LockProvider provider, String key, String token, Entry next) {
+    Command command = Command.replace(key, token, next, LONG);
+    provider.submit(List.of(command), Runnable::run);
+    return command.whenAnswered().thenApply(Command::applied).toCompletableFuture();
   }
 }

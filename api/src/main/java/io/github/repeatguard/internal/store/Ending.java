@@ -3,10 +3,11 @@ package io.github.repeatguard.internal.store;
 import io.github.repeatguard.internal.store.Stored.State;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a claim leaves in the store: no entry, or a state and the bytes that go with it. */
-@SuppressWarnings("ArrayRecordComponent") // never compared by content
+@SuppressWarnings("ArrayRecordComponent") // equals and hashCode are written out
 public record Ending(@Nullable State state, byte[] result) {
   /** No entry, so that a retry runs. */
   public static final Ending FREE = new Ending(null, Stored.NOTHING);
@@ -64,6 +65,19 @@ public record Ending(@Nullable State state, byte[] result) {
       return linked(branch(true).withoutResult(), branch(false));
     }
     return state == State.DONE_WITH_RESULT || state == State.DONE_WITH_OWNED_RESULT ? DONE : this;
+  }
+
+  // On Java 17, a record's generated equals keeps its class loader alive once it has been called.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Ending that
+        && state == that.state
+        && Arrays.equals(result, that.result);
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * Objects.hashCode(state) + Arrays.hashCode(result);
   }
 
   private byte code() {
