@@ -181,6 +181,16 @@ class TransactionTest {
   }
 
   @Test
+  void anAnnotatedMethodThatJoinsWritesNoLeaseEntry() throws Exception {
+    guard.ping();
+    JdbcTemplate database = new JdbcTemplate(context.getBean(DataSource.class));
+    String leases = "select entry_key from repeatguard_entries where entry_key like '%:lease:%'";
+    List<String> before = database.queryForList(leases, String.class);
+    orders.place(id, () -> null);
+    assertThat(before.containsAll(database.queryForList(leases, String.class))).isEqualTo(joined);
+  }
+
+  @Test
   void aCommitThatFailsAfterTheMethodReturnedFreesTheKey() throws Exception {
     Runnable violation =
         () -> {

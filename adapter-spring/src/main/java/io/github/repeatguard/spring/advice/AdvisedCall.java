@@ -72,9 +72,11 @@ public abstract class AdvisedCall {
 
   /** Returns a policy under which these failures free their key, whatever else it says. */
   protected static Policy freeing(Policy policy, Predicate<Throwable> failures) {
-    return policy
-        .withKeepOnFailure(failures.negate().and(policy.keepOnFailure()))
-        .withFreeOnFailure(failures.or(policy.freeOnFailure()));
+    Policy freeing = policy.withFreeOnFailure(failures.or(policy.freeOnFailure()));
+    // Any predicate but the default makes a key that joins a transaction take a lease as well.
+    return policy.keepOnFailure().equals(Policy.defaults().keepOnFailure())
+        ? freeing
+        : freeing.withKeepOnFailure(failures.negate().and(policy.keepOnFailure()));
   }
 
   final @Nullable Object reachGuard(RepeatGuard guard, ProxyMethodInvocation method)
