@@ -4,16 +4,20 @@ import io.github.repeatguard.Outcome;
 import io.github.repeatguard.Policy;
 import io.github.repeatguard.RepeatException;
 import io.github.repeatguard.RepeatGuard;
+import io.github.repeatguard.internal.type.Supertypes;
 import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.spi.UnreadableEntryException;
 import io.github.repeatguard.spring.advice.AdvisedCall;
 import io.github.repeatguard.spring.advice.BeanMethod;
 import java.lang.System.Logger.Level;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.core.NestedRuntimeException;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -58,7 +62,10 @@ final class Waiting {
           && repeat.outcome() instanceof Outcome.InProgress) {
         pause = pause(pause);
       } else if (obstacle != null && isOutage(ending.call(), obstacle)) {
-        LOG.log(level, name + " waits with its message until the guard's store answers", obstacle);
+        LOG.log(
+            level,
+            name + " waits with its message until its database or the guard's store answers",
+            obstacle);
         level = Level.DEBUG;
         do {
           pause = pause(pause);
@@ -89,7 +96,16 @@ final class Waiting {
     if (call.methodFailure() != null) {
       return fromStore && !storeAnswers();
     }
-    return fromStore || (call.refusal() == null && !storeAnswers());
+    return fromStore || (call.refusal() == null && (gotNoConnection(failure) || !storeAnswers()));
+  }
+
+  /** After an outage, the application's pool may take longer to reconnect than the guard's. */
+  private static boolean gotNoConnection(Throwable failure) {
+    return Supertypes.include(
+            failure.getClass(),
+            Set.of("org.springframework.transaction.CannotCreateTransactionException"))
+        && failure instanceof NestedRuntimeException nested
+        && nested.contains(SQLException.class);
   }
 
   private boolean storeAnswers() {
