@@ -18,6 +18,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 
 /** One call of each feature. */
@@ -45,7 +47,8 @@ final class Features implements AutoCloseable {
     }
   }
 
-  @EnableAutoConfiguration
+  @EnableAutoConfiguration(
+      exclude = {DataSourceAutoConfiguration.class, KafkaAutoConfiguration.class})
   static final class Application {}
 
   private final Map<String, Feature> all = new LinkedHashMap<>();

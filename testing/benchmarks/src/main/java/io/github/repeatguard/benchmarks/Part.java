@@ -7,6 +7,7 @@ enum Part {
   RACE("Throughput"),
   TRANSACTIONS("Transactions"),
   BATCHES("Batches of 100"),
+  LISTENERS("Kafka listeners"),
   HOLD("Many keys held at once"),
   HEAP("Heap over many calls"),
   FEATURES("Cost of each feature"),
@@ -27,6 +28,7 @@ enum Part {
       case RACE, HOLD, FULL -> site != Site.MEMORY && site != Site.MYSQL;
       case TRANSACTIONS -> site.isSql();
       case BATCHES -> site.isSql() || site == Site.REDIS;
+      case LISTENERS -> site == Site.POSTGRESQL;
       case HEAP, FEATURES -> site == Site.MEMORY || site == Site.REDIS;
       case REPLICA -> site == Site.REDIS;
       case KEYS, FILTER -> site == Site.MEMORY;
@@ -39,6 +41,7 @@ enum Part {
       case RACE -> Race.run(bench);
       case TRANSACTIONS -> TransactionCost.run(bench);
       case BATCHES -> BatchCost.run(bench);
+      case LISTENERS -> ListenerCost.run(bench);
       case HOLD -> Holding.run(bench);
       case HEAP -> HeapGrowth.run(bench);
       case FEATURES -> FeatureCost.run(bench);

@@ -113,7 +113,7 @@ final class Turns {
       way.getValue().handle(requests);
       long runs = takeWorkDone.call();
       Calls.check(
-          runs == (way.getKey().equals(UNGUARDED) ? 2L : 1L) * requestsPerCall,
+          runs == (way.getKey().endsWith(UNGUARDED) ? 2L : 1L) * requestsPerCall,
           "%s ran %d times for %d requests".formatted(way.getKey(), runs, requestsPerCall));
     }
   }
