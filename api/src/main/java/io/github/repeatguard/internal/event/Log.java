@@ -13,6 +13,10 @@ public final class Log {
     LOGGER.log(Level.DEBUG, message);
   }
 
+  public static void debug(String message, Throwable cause) {
+    LOGGER.log(Level.DEBUG, message, cause);
+  }
+
   public static void warn(String message) {
     LOGGER.log(Level.WARNING, message);
   }
