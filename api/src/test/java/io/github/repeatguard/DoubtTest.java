@@ -169,7 +169,9 @@ class DoubtTest extends TwoNodes {
     b.tryRun(old, Codec.string(), () -> "somebody's");
     Outcome<String> doubt = acme.tryRun(old, Codec.string(), () -> "again");
     assertThat(doubt).isEqualTo(new InDoubt<>());
-    assertThat(((InDoubt<String>) doubt).reference()).contains(old.inTenant("acme").reference());
+    String reference = ((InDoubt<String>) doubt).reference().orElseThrow();
+    assertThat(reference).isEqualTo(old.reference());
+    assertThat(acme.inspect(Key.parse(reference))).isPresent();
     assertThat(acme.markDone(old)).isTrue();
     assertThat(acme.tryRun(old, () -> 1)).isEqualTo(new AlreadyDone<>());
     assertThat(zen.tryRun(old, Codec.string(), () -> "own", Optional::empty).ran()).isTrue();

@@ -101,9 +101,13 @@ final class Call<T extends @Nullable Object> {
   /** Returns the outcome of a key that is taken, and reports it. */
   Outcome.Repeat<T> repeat(Bid bid, Answer.Taken taken) {
     Register register = bid.register();
-    Outcome.Repeat<T> repeat = Results.repeatOf(register, taken.value(), request.codec());
+    // The entry that causes this doubt is under the key with no tenant, so that is the one to name.
+    Key shared = Doubt.NO_TENANT.isCauseOf(taken.value()) ? register.withoutTenant() : null;
+    Outcome.Repeat<T> repeat =
+        shared != null
+            ? new Outcome.InDoubt<>(shared)
+            : Results.repeatOf(register, taken.value(), request.codec());
     if (repeat instanceof Outcome.InDoubt) {
-      Key shared = Doubt.NO_TENANT.isCauseOf(taken.value()) ? register.withoutTenant() : null;
       Log.warn(
           register
               + " is in doubt, so nothing ran: "
