@@ -32,7 +32,7 @@ public final class Key {
   private static final int MAX_REFERENCE_OPERATION = 80;
   private static final Pattern REFERENCE = Pattern.compile("([\\w.-]{1,80}):(\\p{XDigit}{64})");
 
-  /** No tenant has a blank name. A parsed key's digest already holds whatever tenant it had. */
+  /** Marks a parsed key, whose digest already holds its tenant. No real tenant is blank. */
   private static final String PARSED = "";
 
   static final KeyAccess ACCESS =
@@ -57,6 +57,7 @@ public final class Key {
   /** The tenant that it was last put in, or {@link #PARSED}. */
   private final @Nullable String tenant;
 
+  /** The same key as it would be with no tenant, or null if it has none. */
   private final @Nullable Key withoutTenant;
 
   private Key(String operation, boolean byId, byte[] digest, byte @Nullable [] fingerprint) {

@@ -312,8 +312,8 @@ public interface RepeatGuard extends AutoCloseable {
     /**
      * Reads settings from {@code source} in place of system properties and environment variables.
      * It is asked for {@code repeatguard.url}, {@code .provider}, {@code .namespace}, {@code
-     * .lease}, {@code .content-window} and {@code .id-window}, and returns null for one that is not
-     * set.
+     * .lease}, {@code .content-window}, {@code .id-window} and {@code .accept-loss}, and returns
+     * null for one that is not set.
      */
     public Builder settings(Function<String, @Nullable String> source) {
       this.settings = new Settings(requireNonNull(source, "source"));

@@ -136,7 +136,7 @@ final class ContainerWriters {
     int index = 0;
     for (Object item : items) {
       try {
-        if (holdsParts) {
+        if (holdsParts && index < Namesakes.MAX_PARTS) {
           to.place.enterPart(1);
         }
         to.write(item);

@@ -60,7 +60,8 @@ public final class Content {
   /** Returns the same digest, for a value that adds to a key of that operation. */
   public static byte[] digest(
       char use, Object prefix, String root, @Nullable Object value, String operation) {
-    // Shared objects can make a small graph endless. Measuring finds that out in one visit to each.
+    // A small graph that shares its objects can have a huge encoding. So once the content turns out
+    // to be large, a second walk measures it, which visits each large object only once.
     Runnable measure =
         () ->
             new Content(Encoding.measuring(), "", new IdentityHashMap<>())
@@ -99,7 +100,7 @@ public final class Content {
 
   /** Goes one level down, and returns that level. */
   int descend() {
-    // The array of parts is a level here, but no nesting to the user.
+    // One more than the limit, since the array of a key's parts is not the user's nesting.
     if (depth++ > MAX_DEPTH) {
       throw new UnusableContentException(
           "is nested more than " + MAX_DEPTH + " deep; pass an id or less of it");

@@ -26,7 +26,7 @@ final class FieldWriter implements Writer {
   private static final String PASS_DATA =
       "; pass the data itself, mark it @KeyIgnore, or add a KeyAdapter";
 
-  /** Only programmers choose the names, so the shapes of two classes can only meet by chance. */
+  /** Eight bytes will do: no client chooses the names, so nobody can search for a collision. */
   private static final int SHAPE_BYTES = 8;
 
   private record Counted(Field field, Role role) {}
@@ -38,7 +38,7 @@ final class FieldWriter implements Writer {
   /** The hidden fields by which an object of an inner class refers to its outer objects. */
   private final Field[] outers;
 
-  /** Stands for the names of the class and its fields, which so are hashed only once. */
+  /** A digest of the class's name and its fields' names, written in their place for each value. */
   private final byte[] shape;
 
   private final long shapeNumber;
@@ -106,7 +106,7 @@ final class FieldWriter implements Writer {
       Counted counted = fields[i];
       try {
         to.place.field = shapeNumber + i;
-        to.write(counted.role() == Role.CONTENT ? read(counted.field(), value) : standIn(counted));
+        to.write(counted.role() == Role.CONTENT ? read(counted.field(), value) : unfilled(counted));
       } catch (UnusableContentException unusable) {
         throw unusable.under(value, "." + counted.field().getName());
       }
@@ -140,7 +140,7 @@ final class FieldWriter implements Writer {
     return new FieldWriter(type, allNames, kept, outers);
   }
 
-  /** An outer object is no loss if the key holds it already, or if it has nothing to count. */
+  /** Refuses an outer object, unless it is in the key already or has no fields. */
   private void checkOuter(Content to, @Nullable Object outer) {
     if (outer == null
         || to.enclosing.stream().anyMatch(written -> written == outer)
@@ -156,7 +156,7 @@ final class FieldWriter implements Writer {
   }
 
   /** A cache counts as it is before its first use: 0, false or null. */
-  private static @Nullable Object standIn(Counted counted) {
+  private static @Nullable Object unfilled(Counted counted) {
     if (counted.role() == Role.UNCLEAR) {
       throw new UnusableContentException(
           "is filled in on first use, so a request and its repeat may differ in it;"

@@ -42,9 +42,12 @@ public final class Fields {
           "org.apache.avro.generic.",
           "org.apache.avro.util.",
           "org.apache.commons.",
+          "org.apache.johnzon.",
           "org.codehaus.groovy.",
           "org.eclipse.collections.",
+          "org.eclipse.parsson.",
           "org.eclipse.persistence.",
+          "org.glassfish.json.",
           "org.hibernate.",
           "org.springframework.core.",
           "org.springframework.data.",
@@ -147,8 +150,8 @@ public final class Fields {
   }
 
   /**
-   * Content comes from outside, through a constructor or a setter, or at least is seen there. A
-   * field that only hashCode and toString fill and read is neither.
+   * Tells content from a cache by what the class's methods do with the field. It is a cache if only
+   * hashCode or toString fills it, no constructor or setter is given it, and no getter shows it.
    */
   Role roleOf(Field field) {
     if (Modifier.isFinal(field.getModifiers())) {

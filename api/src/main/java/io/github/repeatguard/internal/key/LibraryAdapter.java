@@ -39,6 +39,7 @@ record LibraryAdapter(Class<?> api, Reader reader) implements KeyAdapter {
           getter("com.google.common.collect.Multimap", "asMap"),
           getter("org.apache.commons.collections4.MultiValuedMap", "asMap"),
           getter("org.apache.avro.Schema", "toString"),
+          getter("jakarta.json.JsonNumber", "bigDecimalValue"),
           getter("kotlin.Lazy", "getValue"));
 
   static @Nullable KeyAdapter of(Class<?> type) {

@@ -12,6 +12,9 @@ final class Namesakes {
   /** Bounds the memory of a program that puts data into the names of its operations. */
   private static final int MAX_PLACES = 100_000;
 
+  /** Later parts share one place, so that one long list cannot use up all the places. */
+  static final int MAX_PARTS = 256;
+
   private static final long SPREAD = 0x9E3779B97F4A7C15L;
 
   /** The name of the class that owns each combination of place and shape. */
@@ -37,6 +40,7 @@ final class Namesakes {
       levelsOfParts = 2;
     }
 
+    /** Returns whether a list at this depth holds the key's parts or a method's arguments. */
     boolean hasPartsAt(int level) {
       return level <= levelsOfParts;
     }

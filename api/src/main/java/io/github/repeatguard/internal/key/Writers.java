@@ -36,7 +36,7 @@ final class Writers {
       if (content == null || !(of(content.getClass()) instanceof Adapted)) {
         to.write(content);
       } else {
-        // Adapters could hand a value round for ever, with no container in between to count.
+        // Counts as a level, or two adapters could pass a value back and forth for ever.
         to.descend();
         to.write(content);
         to.ascend();
@@ -85,14 +85,15 @@ final class Writers {
     };
   }
 
+  /** Returns whether a class loader lives at least as long as the one that loaded this class. */
   private static boolean outlivesUs(@Nullable ClassLoader loader) {
     return loader == null
-        || isOrIsAbove(loader, OWN_LOADER)
-        || isOrIsAbove(loader, ClassLoader.getSystemClassLoader());
+        || isSameOrAncestor(loader, OWN_LOADER)
+        || isSameOrAncestor(loader, ClassLoader.getSystemClassLoader());
   }
 
-  private static boolean isOrIsAbove(ClassLoader loader, @Nullable ClassLoader other) {
-    return other != null && (other == loader || isOrIsAbove(loader, other.getParent()));
+  private static boolean isSameOrAncestor(ClassLoader loader, @Nullable ClassLoader other) {
+    return other != null && (other == loader || isSameOrAncestor(loader, other.getParent()));
   }
 
   private static Writer choose(Class<?> type) {
@@ -150,7 +151,7 @@ final class Writers {
     // By class name, since both loaders may offer the same adapter.
     Map<String, KeyAdapter> found = new TreeMap<>();
     Stream.of(OWN_LOADER, type.getClassLoader())
-        .filter(loader -> OWN_LOADER != null && isOrIsAbove(OWN_LOADER, loader))
+        .filter(loader -> OWN_LOADER != null && isSameOrAncestor(OWN_LOADER, loader))
         .distinct()
         .flatMap(loader -> ServiceLoader.load(KeyAdapter.class, loader).stream())
         .map(ServiceLoader.Provider::get)

@@ -24,14 +24,19 @@ import com.google.protobuf.Value;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.KeyStrategy;
 import io.github.repeatguard.spi.KeyAdapter;
+import jakarta.json.Json;
+import jakarta.json.JsonReader;
+import jakarta.json.JsonValue;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.StringReader;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import javax.xml.datatype.DatatypeFactory;
 import kotlin.Lazy;
 import kotlin.LazyKt;
@@ -99,6 +104,23 @@ public class KeyAdapterTest {
     public boolean accepts(Class<?> type) {
       return type == Contested.class;
     }
+  }
+
+  private static JsonValue jakartaJson(String text) {
+    try (JsonReader reader = Json.createReader(new StringReader(text))) {
+      return reader.readValue();
+    }
+  }
+
+  @Test
+  void aJakartaJsonValueCountsByItsMembersAndNotByItsParsersBuffers() {
+    JsonValue used = jakartaJson("{\"a\": [1, 2.5, true], \"b\": \"x\"}");
+    assertThat(List.of(used.hashCode(), used.toString())).hasSize(2);
+    assertOneKey(used, jakartaJson("{\"b\": \"x\", \"a\": [1, 2.50, true]}"));
+    assertDifferentKeys(
+        Stream.of("[1]", "[2]", "[1.5]", "[\"1\"]", "[true]", "[false]", "[null]", "[]", "{}")
+            .map(KeyAdapterTest::jakartaJson)
+            .toArray());
   }
 
   private static GenericRecord avro(int... bytes) throws IOException {

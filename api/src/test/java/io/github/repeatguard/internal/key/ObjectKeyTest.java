@@ -11,6 +11,7 @@ import io.github.repeatguard.Key;
 import io.github.repeatguard.KeyStrategy;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -217,6 +218,14 @@ class ObjectKeyTest {
           .withMessageContainingAll("Withdraw$Command", "Deposit$Command", "operation of its own");
       assertThat(place.keyOf(new Deposit.Command("a", 5))).isEqualTo(first);
     }
+  }
+
+  @Test
+  void oneLongListLeavesRoomToNoticeNamesakesElsewhere() {
+    Key.id("import", Collections.nCopies(150_000, new Envelope("line")));
+    Key.of("bank-7", new Deposit.Command("a", 5));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Key.of("bank-7", new Withdraw.Command("a", 5)));
   }
 
   @Test
