@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
  * time.
  */
 final class ClusterClock {
-  /** Clients that share a topic hear each other, and a topic of one's own would outlive a crash. */
+  /**
+   * Clients are spread over a fixed set of topics. On a single one each would hear all the others,
+   * and a topic for each client would stay in the cluster after a crash.
+   */
   private static final int TOPICS = 64;
 
   private static final long PATIENCE_MILLIS = 40;
@@ -43,15 +46,19 @@ final class ClusterClock {
       return NANOSECONDS.toMillis(System.nanoTime() - sentNanos);
     }
 
-    /** Returns a time that the member's clock has surely shown since {@code nanos}, if any. */
+    /**
+     * Returns a time that the member's clock has surely shown since {@code nanos}, if any. It adds
+     * this probe's age to its stamp, less the margin of error. That is early enough only once the
+     * caller has waited out the margin, and only if this machine has not slept meanwhile.
+     */
     OptionalLong timeSince(long nanos) {
       long waited = NANOSECONDS.toMillis(System.nanoTime() - nanos);
       long age = ageMillis();
       long drift = age / 1000 + 2;
-      long doubt = roundTripMillis + drift;
+      long margin = roundTripMillis + drift;
       boolean suspended = System.currentTimeMillis() - sentWallMillis - age > 20;
-      return age <= MAX_AGE_MILLIS && !suspended && waited >= doubt + drift
-          ? OptionalLong.of(stamp.join() + age - doubt)
+      return age <= MAX_AGE_MILLIS && !suspended && waited >= margin + drift
+          ? OptionalLong.of(stamp.join() + age - margin)
           : OptionalLong.empty();
     }
   }

@@ -106,7 +106,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
       if (each.reply().comesBy(patientUntil)) {
         report(each, replyBy);
       } else {
-        each.step().reportLater(each.reply().over(replyBy), () -> report(each, replyBy));
+        each.step().reportLater(each.reply().whenDoneOrPast(replyBy), () -> report(each, replyBy));
       }
     }
   }
@@ -203,7 +203,7 @@ public final class HazelcastLockProvider extends VersionedLockProvider<Data> {
   private void sweep() {
     try {
       MapSetUp setUp = setUp();
-      long now = setUp.renew(deadline()).millis(deadline());
+      long now = setUp.recheck(deadline()).millis(deadline());
       sweeper.sweep(setUp.hazelcast.getMap(map), now);
     } catch (InterruptedException closed) {
       Thread.currentThread().interrupt();

@@ -4,10 +4,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.hazelcast.client.HazelcastClientOfflineException;
+import com.hazelcast.cluster.Member;
 import com.hazelcast.core.HazelcastInstance;
+import io.github.repeatguard.internal.event.Log;
 import io.github.repeatguard.internal.thread.Daemons;
 import io.github.repeatguard.spi.StoreException;
-import java.lang.System.Logger.Level;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -60,11 +62,11 @@ final class MapSetUp {
   /** Returns at once if the map is set up. */
   ClusterClock await(long deadline) throws Exception {
     ClusterClock made = ready;
-    return made != null ? made : renew(deadline);
+    return made != null ? made : recheck(deadline);
   }
 
   /** Checks the settings again, since a cluster that has restarted may have other settings. */
-  ClusterClock renew(long deadline) throws Exception {
+  ClusterClock recheck(long deadline) throws Exception {
     while (true) {
       try {
         return attempt(deadline).get(deadline - System.nanoTime(), NANOSECONDS);
@@ -84,7 +86,7 @@ final class MapSetUp {
   }
 
   void close() {
-    // An instance that has shut down throws, but has no listener left either.
+    // The result is ignored: it fails only if the instance has shut down, and its listener with it.
     Future<?> unused = thread.submit(this::closeClock);
     thread.shutdown();
     try {
@@ -98,12 +100,12 @@ final class MapSetUp {
 
   private synchronized Future<ClusterClock> attempt(long deadline) {
     if (attempt == null || attempt.isDone()) {
-      attempt = thread.submit(() -> make(deadline));
+      attempt = thread.submit(() -> run(deadline));
     }
     return attempt;
   }
 
-  private ClusterClock make(long deadline) throws Exception {
+  private ClusterClock run(long deadline) throws Exception {
     if (clock == null) {
       clock = new ClusterClock(hazelcast);
     }
@@ -122,15 +124,12 @@ final class MapSetUp {
 
   /** It is not refused: every cluster starts with one member, and one of two must serve alone. */
   private void warnOfLoneMember() {
-    if (hazelcast.getCluster().getMembers().stream()
-            .filter(member -> !member.isLiteMember())
-            .count()
-        == 1) {
-      System.getLogger("io.github.repeatguard")
-          .log(
-              Level.WARNING,
-              "The Hazelcast cluster has one member. Until a second joins, the map ''{0}'' has no backup, and repeats can run after that member ends.",
-              map);
+    Set<Member> members = hazelcast.getCluster().getMembers();
+    if (members.stream().filter(member -> !member.isLiteMember()).count() == 1) {
+      Log.warn(
+          "The Hazelcast cluster has one member. Until a second joins, the map '"
+              + map
+              + "' has no backup, and repeats can run after that member ends.");
     }
   }
 

@@ -50,7 +50,10 @@ final class OwnedClient {
     end();
   }
 
-  /** A client that started before the hooks do would keep the JVM from ever getting to them. */
+  /**
+   * Waits for the shutdown hooks to start, and then starts a client. One that started earlier would
+   * keep the JVM alive, so that the hooks would never run.
+   */
   private HazelcastInstance startAgain() {
     long start = System.nanoTime();
     while (client == null && !isShuttingDown() && System.nanoTime() - start < EXIT_NANOS) {

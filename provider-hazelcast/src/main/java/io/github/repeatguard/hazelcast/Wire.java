@@ -70,11 +70,11 @@ interface Wire {
     }
 
     /** Returns a stage that completes once {@link #await} would no longer wait. */
-    CompletionStage<?> over(long deadline) {
-      CompletableFuture<Boolean> over = new CompletableFuture<>();
+    CompletionStage<?> whenDoneOrPast(long deadline) {
+      CompletableFuture<Boolean> done = new CompletableFuture<>();
       var unused =
-          future.whenCompleteAsync((answer, failure) -> over.complete(true), Runnable::run);
-      return over.completeOnTimeout(false, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+          future.whenCompleteAsync((answer, failure) -> done.complete(true), Runnable::run);
+      return done.completeOnTimeout(false, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
     }
   }
 

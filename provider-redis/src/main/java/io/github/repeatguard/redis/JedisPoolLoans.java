@@ -1,10 +1,10 @@
 package io.github.repeatguard.redis;
 
+import io.github.repeatguard.internal.event.Log;
 import io.github.repeatguard.internal.redis.Deadline;
 import io.github.repeatguard.internal.redis.Pool;
 import io.github.repeatguard.internal.redis.Wire;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.NoSuchElementException;
@@ -22,7 +22,7 @@ import redis.clients.jedis.Connection;
  * handshake may wait forever, so both happen on a thread that can be left behind.
  */
 final class JedisPoolLoans implements Pool {
-  private static final System.Logger LOG = System.getLogger("io.github.repeatguard");
+
   private static final Duration MAX_WAIT = Duration.ofMillis(Wire.CONNECT_MILLIS);
 
   private final Function<String, GenericObjectPool<Connection>> source;
@@ -36,7 +36,7 @@ final class JedisPoolLoans implements Pool {
   public Loan borrow(String key) throws IOException {
     GenericObjectPool<Connection> pool = source.apply(key);
     lastUsed = pool;
-    return new Lent(pool, pool.getNumIdle() > 0 ? take(pool) : takeAside(pool));
+    return new Lent(pool, pool.getNumIdle() > 0 ? take(pool) : takeOnAnotherThread(pool));
   }
 
   @Override
@@ -62,9 +62,10 @@ final class JedisPoolLoans implements Pool {
     }
   }
 
-  private static Connection takeAside(GenericObjectPool<Connection> pool) throws IOException {
+  private static Connection takeOnAnotherThread(GenericObjectPool<Connection> pool)
+      throws IOException {
     CompletableFuture<Connection> taken = new CompletableFuture<>();
-    Deadline.aside(
+    Deadline.startThread(
         () -> {
           try {
             Connection connection = take(pool);
@@ -110,7 +111,7 @@ final class JedisPoolLoans implements Pool {
         pool.returnObject(connection);
       } else {
         wire.discard();
-        Deadline.aside(this::invalidate);
+        Deadline.startThread(this::invalidate);
       }
     }
 
@@ -118,7 +119,7 @@ final class JedisPoolLoans implements Pool {
       try {
         pool.invalidateObject(connection);
       } catch (Exception e) {
-        LOG.log(Level.DEBUG, "The Jedis pool could not replace a connection", e);
+        Log.debug("The Jedis pool could not replace a connection", e);
       }
     }
   }

@@ -2,6 +2,7 @@ package io.github.repeatguard.redis;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.github.repeatguard.internal.event.Log;
 import io.github.repeatguard.internal.redis.Address;
 import io.github.repeatguard.internal.redis.Login;
 import io.github.repeatguard.internal.redis.OwnPool;
@@ -9,7 +10,6 @@ import io.github.repeatguard.internal.redis.Request;
 import io.github.repeatguard.internal.redis.Wire;
 import java.io.Closeable;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.security.GeneralSecurityException;
@@ -42,7 +42,6 @@ import redis.clients.jedis.exceptions.JedisDataException;
  * A Jedis connection. It uses only what Jedis 6 has, which is the version that Spring Boot 3 picks.
  */
 final class JedisWire implements Wire {
-  private static final System.Logger LOG = System.getLogger("io.github.repeatguard");
 
   /** A write of less than this fits in the socket's buffer, and so cannot block. */
   private static final int BUFFERED_BYTES = 16 * 1024;
@@ -142,7 +141,7 @@ final class JedisWire implements Wire {
     try {
       socket.close();
     } catch (IOException e) {
-      LOG.log(Level.DEBUG, "Could not close a Redis connection", e);
+      Log.debug("Could not close a Redis connection", e);
     }
   }
 

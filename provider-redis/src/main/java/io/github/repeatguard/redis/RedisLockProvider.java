@@ -4,18 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.internal.redis.RedisProvider;
 import io.github.repeatguard.internal.redis.Requirements;
-import io.github.repeatguard.internal.redis.Servers;
 import io.github.repeatguard.internal.redis.Topology;
 import redis.clients.jedis.UnifiedJedis;
-import redis.clients.jedis.util.JedisClusterCRC16;
 
 /**
  * Keeps entries in Redis 6.2 or later, or in Valkey, through Jedis. It stores the same bytes as the
  * Redisson provider, so the two exclude each other.
  */
 public final class RedisLockProvider extends RedisProvider {
-  private RedisLockProvider(
-      String store, Topology topology, int connections, Requirements requirements) {
+  RedisLockProvider(String store, Topology topology, int connections, Requirements requirements) {
     super(store, topology, connections, requirements, () -> {});
   }
 
@@ -40,10 +37,5 @@ public final class RedisLockProvider extends RedisProvider {
         borrowed.topology(),
         borrowed.connections(),
         requirements.underSentinel(BorrowedJedis.usesSentinel(client)));
-  }
-
-  static RedisLockProvider open(Servers servers, Requirements requirements) {
-    Topology topology = servers.topology(JedisWire::opener, JedisClusterCRC16::getSlot);
-    return new RedisLockProvider(servers.name(), topology, MAX_CONNECTIONS, requirements);
   }
 }

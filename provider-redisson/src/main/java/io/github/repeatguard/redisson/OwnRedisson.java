@@ -4,6 +4,7 @@ import io.github.repeatguard.internal.redis.Address;
 import io.github.repeatguard.internal.redis.Login;
 import io.github.repeatguard.internal.redis.OwnPool;
 import io.github.repeatguard.internal.redis.Wire;
+import io.github.repeatguard.internal.thread.Daemons;
 import io.netty.channel.EventLoopGroup;
 import io.netty.resolver.DefaultAddressResolverGroup;
 import io.netty.util.HashedWheelTimer;
@@ -22,14 +23,16 @@ import org.redisson.misc.RedisURI;
  * timer thread that no setting can make a daemon.
  */
 final class OwnRedisson {
-  /** Batches leave so little to do that a second thread would cost more than it saves. */
+  /**
+   * One thread will do, since commands come in batches. It is of Netty's own kind, for which Netty
+   * caches buffers.
+   */
   @SuppressWarnings("deprecation") // its successor is not in Netty 4.1, which Spring Boot 3 picks
   private final EventLoopGroup loop =
       new io.netty.channel.nio.NioEventLoopGroup(
           1, new DefaultThreadFactory("repeatguard-redisson", true));
 
-  private final Timer timer =
-      new HashedWheelTimer(new DefaultThreadFactory("repeatguard-redisson-timer", true));
+  private final Timer timer = new HashedWheelTimer(Daemons.named("redisson-timer"));
 
   /** A client keeps the address that it first resolved, so each connection gets a new one. */
   OwnPool.Opener opener(Address address, Login login) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.internal.redis.RedisProvider;
 import io.github.repeatguard.internal.redis.Requirements;
-import io.github.repeatguard.internal.redis.Servers;
 import io.github.repeatguard.internal.redis.Topology;
 import org.redisson.api.RedissonClient;
 
@@ -13,7 +12,7 @@ import org.redisson.api.RedissonClient;
  * the Jedis provider, so the two exclude each other.
  */
 public final class RedissonLockProvider extends RedisProvider {
-  private RedissonLockProvider(
+  RedissonLockProvider(
       String store, Topology topology, Requirements requirements, Runnable endThreads) {
     super(store, topology, MAX_CONNECTIONS, requirements, endThreads);
   }
@@ -41,11 +40,5 @@ public final class RedissonLockProvider extends RedisProvider {
         topology,
         requirements.underSentinel(client.getConfig().isSentinelConfig()),
         () -> {});
-  }
-
-  static RedissonLockProvider open(Servers servers, Requirements requirements) {
-    OwnRedisson client = new OwnRedisson();
-    Topology topology = servers.topology(client::opener, RedissonWire::slotOf);
-    return new RedissonLockProvider(servers.name(), topology, requirements, client::close);
   }
 }

@@ -3,6 +3,7 @@ package io.github.repeatguard.redisson;
 import io.github.repeatguard.internal.redis.RedisFactory;
 import io.github.repeatguard.internal.redis.Requirements;
 import io.github.repeatguard.internal.redis.Servers;
+import io.github.repeatguard.internal.redis.Topology;
 import io.github.repeatguard.spi.LockProvider;
 import org.redisson.api.RedissonClient;
 
@@ -23,6 +24,8 @@ public final class RedissonLockProviderFactory extends RedisFactory {
 
   @Override
   protected LockProvider open(Servers servers, Requirements requirements) {
-    return RedissonLockProvider.open(servers, requirements);
+    OwnRedisson client = new OwnRedisson();
+    Topology topology = servers.topology(client::opener, RedissonWire::slotOf);
+    return new RedissonLockProvider(servers.name(), topology, requirements, client::close);
   }
 }

@@ -32,6 +32,7 @@ import org.redisson.client.protocol.RedisCommand;
 import org.redisson.client.protocol.decoder.ObjectListReplayDecoder;
 import org.redisson.connection.CRC16;
 import org.redisson.connection.MasterSlaveConnectionManager;
+import org.redisson.misc.RedisURI;
 
 /**
  * A connection of Redisson's low-level client. The layer above it re-sends after a time-out, reads
@@ -156,10 +157,10 @@ final class RedissonWire implements Wire {
   private static ErrorReply errorReply(Throwable error) {
     if (error instanceof RedisMovedException || error instanceof RedisAskException) {
       RedisRedirectException redirect = (RedisRedirectException) error;
-      String host = redirect.getUrl().getHost().replace("[", "").replace("]", "");
+      RedisURI target = redirect.getUrl();
       // Nothing reads the slot, whose getter has another type in Redisson 3.
       String code = error instanceof RedisAskException ? "ASK ? " : "MOVED ? ";
-      return new ErrorReply(code + new Address(host, redirect.getUrl().getPort()));
+      return new ErrorReply(code + new Address(target.getHost(), target.getPort()));
     }
     if (error instanceof RedisRedirectException) {
       // Valkey's REDIRECT, which a replica sends to a client that has asked for it.

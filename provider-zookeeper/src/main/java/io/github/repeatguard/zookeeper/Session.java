@@ -36,7 +36,7 @@ final class Session {
   static final byte[] EMPTY = {};
   private static final int MAX_KNOWN_FOLDERS = 8192;
 
-  /** What outlasts a session. */
+  /** Opens sessions, and keeps what they have learned about folders and rights. */
   static final class Source {
     private final CuratorFramework client;
     private final List<ACL> acl;

@@ -78,10 +78,10 @@ final class Transaction {
   }
 
   /**
-   * Returns the step that kept the others from applying, or null if a note did. Unless its
-   * condition was merely false, that step has failed.
+   * Returns the step that kept the others from applying, or null if a note did. If the cause is
+   * anything but a false condition, this also fails that step.
    */
-  @Nullable Step<Version> blame() throws Exception {
+  @Nullable Step<Version> failedStep() throws Exception {
     Reply answer = session.await(reply);
     int culprit = answer.culprit();
     for (Write write : writes) {

@@ -134,7 +134,7 @@ public final class ZooKeeperLockProvider extends VersionedLockProvider<Version> 
       if (whole.applied()) {
         return refused;
       }
-      Step<Version> culprit = whole.blame();
+      Step<Version> culprit = whole.failedStep();
       if (culprit != null) {
         steps.remove(culprit);
         refused.add(culprit);
@@ -144,7 +144,7 @@ public final class ZooKeeperLockProvider extends VersionedLockProvider<Version> 
         steps.stream().map(step -> new Transaction(session, layout, List.of(step))).toList();
     for (int i = 0; i < singles.size(); i++) {
       if (!singles.get(i).applied()) {
-        singles.get(i).blame();
+        singles.get(i).failedStep();
         refused.add(steps.get(i));
       }
     }

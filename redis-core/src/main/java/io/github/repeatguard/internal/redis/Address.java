@@ -4,6 +4,10 @@ import java.net.InetSocketAddress;
 
 /** Where a server listens. An IPv6 host has no brackets, as Redis itself writes it. */
 public record Address(String host, int port) {
+  public Address {
+    host = host.replace("[", "").replace("]", "");
+  }
+
   public static Address of(InetSocketAddress address) {
     return new Address(address.getHostString(), address.getPort());
   }

@@ -26,7 +26,7 @@ record Answers(Setbacks setbacks, Assessment server, @Nullable Object waited) {
           call.command.answerApplied(applied);
         }
       } else {
-        found(call, reply == null ? null : Encoding.decode((byte[]) reply));
+        receiveEntry(call, reply == null ? null : Encoding.decode((byte[]) reply));
       }
     } catch (UnreadableEntryException e) {
       call.command.fail(e);
@@ -35,7 +35,8 @@ record Answers(Setbacks setbacks, Assessment server, @Nullable Object waited) {
     }
   }
 
-  private void found(Call call, @Nullable Entry found) {
+  /** Takes the reply to a read or an acquire: the entry that was there before, if any. */
+  private void receiveEntry(Call call, @Nullable Entry found) {
     Command command = call.command;
     boolean reads = command.kind() == Kind.READ;
     if (!reads && found != null && !found.token().equals(command.entry().token())) {

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param refusal why no key may be granted there, or null
  * @param primary whether it takes writes
- * @param setReturnsLoser whether {@code SET} takes {@code NX} and {@code GET} together
- * @param whole whether one script may take several keys
+ * @param setTakesNxAndGet whether {@code SET} takes {@code NX} and {@code GET} together
+ * @param holdsAllKeys whether it is known to hold every key, so that one script may take several
  * @param replicas how many must confirm a write
  * @param replicasOnline how many are there to do so
  * @param steady whether its replicas are expected to stay as they are
@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 record Assessment(
     @Nullable String refusal,
     boolean primary,
-    boolean setReturnsLoser,
-    boolean whole,
+    boolean setTakesNxAndGet,
+    boolean holdsAllKeys,
     int replicas,
     int replicasOnline,
     boolean steady,

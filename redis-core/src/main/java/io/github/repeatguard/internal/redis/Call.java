@@ -20,14 +20,16 @@ final class Call {
   /** Whether the redirect was an {@code ASK}, which the next sending must announce. */
   boolean asking;
 
+  /** Whether an acquire must go as a script, and not as a plain {@code SET}. */
   boolean needsScript;
+
+  /** Whether the server does not know the script by its hash. */
   boolean needsScriptSource;
 
-  /**
-   * Whether its last sending was in one script with other keys, and whether the next may not be.
-   */
+  /** Whether it was last sent in one script with other keys. */
   boolean sharedScript;
 
+  /** Whether it must have a script to itself, since a shared one failed as a whole. */
   boolean needsOwnScript;
 
   /** Why this acquire may not write, or null. It then only reads, with {@link #reader}. */
@@ -43,12 +45,12 @@ final class Call {
     this.command = command;
   }
 
-  /** Leaves the command to be sent again for as long as the dispatcher has patience. */
+  /** Leaves the command to be sent again, until {@link Dispatch} runs out of time. */
   void delay(StoreException reason) {
     setback = reason;
   }
 
-  /** Leaves the command to be sent again at once, unless that has not helped before. */
+  /** Leaves the command to be sent again, or fails it if this is its third fault. */
   void fault(StoreException reason) {
     setback = reason;
     if (++faults == MAX_FAULTS) {

@@ -37,8 +37,8 @@ public final class Deadline {
     }
   }
 
-  /** Runs a task on a thread that nobody has to wait for. */
-  public static void aside(Runnable task) {
+  /** Runs a task that may hang on a new thread, which the caller can stop waiting for. */
+  public static void startThread(Runnable task) {
     THREADS.newThread(task).start();
   }
 }

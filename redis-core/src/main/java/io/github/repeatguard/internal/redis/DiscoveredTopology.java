@@ -1,7 +1,7 @@
 package io.github.repeatguard.internal.redis;
 
+import io.github.repeatguard.internal.event.Log;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * @param <V> the last answer
  */
 abstract class DiscoveredTopology<V> implements Topology {
-  private static final System.Logger LOG = System.getLogger("io.github.repeatguard");
 
   /** While a primary is down, every batch asks for a refresh. */
   private static final long FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
@@ -79,7 +78,7 @@ abstract class DiscoveredTopology<V> implements Topology {
     }
     try {
       if (System.nanoTime() - refreshedAt >= FRESH_NANOS) {
-        // The server that was asked last may be the one that is cut off from the news.
+        // Start with another server, since the last one may be cut off and know of no failover.
         turn++;
         poll();
         refreshedAt = System.nanoTime();
@@ -95,7 +94,7 @@ abstract class DiscoveredTopology<V> implements Topology {
     try {
       askInTurn();
     } catch (IOException | RuntimeException e) {
-      LOG.log(Level.DEBUG, "Keeping the last known Redis primaries", e);
+      Log.debug("Keeping the last known Redis primaries", e);
     } finally {
       asking.unlock();
     }

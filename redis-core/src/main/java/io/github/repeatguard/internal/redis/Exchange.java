@@ -63,8 +63,7 @@ final class Exchange {
     }
     String refusal = server.refusal();
     if (refusal != null) {
-      // A replace or a release goes on: work that is under way must be recorded, or its retry would
-      // run.
+      // A replace or release goes on: work under way must be recorded, or its retry would run.
       for (Call call : calls) {
         if (call.command.kind() == Kind.ACQUIRE) {
           call.deny(new StoreException(refusal), Request.Verb.GETEX);
@@ -79,7 +78,8 @@ final class Exchange {
 
   private void send(Wire wire, Assessment before, boolean inspect) throws IOException {
     Pipeline pipeline =
-        new Pipeline(calls, before.setReturnsLoser(), !before.whole() || node.oneKeyPerScript);
+        new Pipeline(
+            calls, before.setTakesNxAndGet(), !before.holdsAllKeys() || node.oneKeyPerScript);
     int infoAt = inspect ? pipeline.append(Info.REQUESTS) : -1;
     int waitAt = -1;
     if (before.replicas() > 0 && calls.stream().anyMatch(Call::needsConfirmation)) {

@@ -64,10 +64,7 @@ final class Info {
     return !field(name).isEmpty();
   }
 
-  /**
-   * Returns whether it says that it is one server, and no node of a cluster. Valkey has its own
-   * word.
-   */
+  /** Returns whether it says that it is no node of a cluster. Valkey renamed the field. */
   boolean claimsToBeStandalone() {
     return field("redis_mode").equals("standalone") || field("server_mode").equals("standalone");
   }
@@ -105,7 +102,7 @@ final class Info {
     return number("repl_backlog_active") == 1;
   }
 
-  /** Returns the id of this server's time as a primary. A promotion or a restart changes it. */
+  /** Returns its term: the replication id, which a promotion or a restart changes. */
   String term() {
     return field("master_replid");
   }

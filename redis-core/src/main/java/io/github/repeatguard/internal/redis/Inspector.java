@@ -1,7 +1,7 @@
 package io.github.repeatguard.internal.redis;
 
+import io.github.repeatguard.internal.event.Log;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns what a server says about itself into an assessment of how to use it. */
 final class Inspector {
-  private static final System.Logger LOG = System.getLogger("io.github.repeatguard");
+
   private static final long STEADY_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long UNSTEADY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
   private static final long RECENT_NANOS = TimeUnit.MINUTES.toNanos(2);
 
   private final Requirements requirements;
 
-  /** When each recent primary's term was last seen. */
+  /** When each recent primary was last seen, by its {@linkplain Info#term term}. */
   private final Map<String, Long> recentTerms = new ConcurrentHashMap<>();
 
   /** The terms whose lack of a replica has been logged. */
@@ -61,7 +61,7 @@ final class Inspector {
             refusal,
             info.isPrimary(),
             info.isAtLeast(7, 0),
-            trial.whole(),
+            trial.holdsAllKeys(),
             replicas,
             online,
             steady,
@@ -82,18 +82,14 @@ final class Inspector {
   }
 
   private int replicasToConfirm(Node node, Info info) {
-    return requirements
-        .replicas()
-        .orElseGet(
-            () ->
-                info.isPrimary()
-                        && info.error() == null
-                        && expectsReplica(node, info, System.nanoTime())
-                    ? 1
-                    : 0);
+    if (requirements.replicas().isPresent()) {
+      return requirements.replicas().getAsInt();
+    }
+    return info.isPrimary() && info.error() == null && expectsReplica(node, info) ? 1 : 0;
   }
 
-  private boolean expectsReplica(Node node, Info info, long now) {
+  private boolean expectsReplica(Node node, Info info) {
+    long now = System.nanoTime();
     Assessment before = node.assessment;
     recentTerms.values().removeIf(seenAt -> now - seenAt > RECENT_NANOS);
     recentTerms.put(info.term(), now);
@@ -105,11 +101,11 @@ final class Inspector {
     if (expected) {
       warned.remove(info.term());
     } else if (hadReplica && info.keepsBacklog() && warned.add(info.term())) {
-      LOG.log(
-          Level.WARNING,
-          "The Redis primary {0} has no replica, so writes go unconfirmed until one is online."
-              + " To fail calls instead, set replicas=1.",
-          node.name);
+      Log.warn(
+          "The Redis primary "
+              + node.name
+              + " has no replica, so writes go unconfirmed until one is online."
+              + " To fail calls instead, set replicas=1.");
     }
     return expected;
   }

@@ -18,7 +18,7 @@ final class Pipeline {
   /** For each request, the calls that it carries. */
   private final List<List<Call>> carried = new ArrayList<>();
 
-  Pipeline(List<Call> calls, boolean plainAcquire, boolean oneKeyPerScript) {
+  Pipeline(List<Call> calls, boolean acquireBySet, boolean oneKeyPerScript) {
     List<Call> together = new ArrayList<>();
     for (Call call : calls) {
       Command command = call.command;
@@ -27,7 +27,7 @@ final class Pipeline {
       }
       if (command.kind() == Kind.READ || call.denial != null) {
         add(Encoding.get(call), List.of(call));
-      } else if (command.kind() == Kind.ACQUIRE && plainAcquire && !call.needsScript) {
+      } else if (command.kind() == Kind.ACQUIRE && acquireBySet && !call.needsScript) {
         add(Encoding.set(command), List.of(call));
       } else if (oneKeyPerScript || call.needsOwnScript) {
         addScript(List.of(call));

@@ -84,7 +84,7 @@ public abstract class RedisProvider extends GroupingLockProvider {
 
   private @Nullable String refusalIfUp() {
     FutureTask<@Nullable String> check = new FutureTask<>(this::firstRefusal);
-    Deadline.aside(check);
+    Deadline.startThread(check);
     try {
       return Deadline.await(check);
     } catch (ExecutionException | SocketTimeoutException down) {

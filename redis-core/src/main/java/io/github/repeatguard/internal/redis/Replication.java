@@ -10,6 +10,8 @@ import java.util.concurrent.TimeUnit;
  * <p>A replica that is cut off still counts, because it can be promoted without the writes that it
  * missed. A primary that has had no replica since its own promotion has no such rival, so it serves
  * alone.
+ *
+ * <p>A term is one server's unbroken time as a primary, which Redis names by a replication id.
  */
 final class Replication {
   /**
@@ -20,7 +22,7 @@ final class Replication {
 
   // All guarded by this.
   private String term = "";
-  private String run = "";
+  private String runId = "";
   private long inspectedAt;
   private long attachmentsSeen;
   private boolean expected;
@@ -40,15 +42,15 @@ final class Replication {
       attachmentsSeen = justPromoted ? info.attachments() : 0;
       term = info.term();
     }
-    run = info.field("run_id");
+    runId = info.field("run_id");
     inspectedAt = now;
 
     boolean online = info.replicasOnline() > 0;
-    boolean leftUnseen =
+    boolean cameAndLeftUnseen =
         info.number("connected_slaves") == 0
             && info.keepsBacklog()
             && info.attachments() > attachmentsSeen;
-    if (online || leftUnseen) {
+    if (online || cameAndLeftUnseen) {
       expected = true;
       attachmentsSeen = info.attachments();
     }
@@ -67,7 +69,7 @@ final class Replication {
   /** Returns whether a new term began without a promotion, so that the old replicas still count. */
   private boolean keepsItsReplicas(Info info, long now) {
     String former = info.formerTerm();
-    if (info.field("run_id").equals(run)) {
+    if (info.field("run_id").equals(runId)) {
       // Redis begins a term when it creates its backlog for a returning replica, and also when it
       // frees the backlog because it has given up on them all.
       return former.isEmpty() && info.keepsBacklog();

@@ -16,25 +16,27 @@ import org.jspecify.annotations.Nullable;
  *
  * @param denied a command that the server will not run, with its error, or null
  * @param waitDenied the error that {@code WAIT} met, or null
- * @param whole whether all keys are known to be on this one server, and not spread by a proxy
+ * @param holdsAllKeys whether all keys are known to be on this one server, and not spread by a
+ *     proxy
  * @param conclusive false if the server could not answer for now, or no key was at hand
  */
 record Trial(
-    @Nullable String denied, @Nullable String waitDenied, boolean whole, boolean conclusive) {
+    @Nullable String denied,
+    @Nullable String waitDenied,
+    boolean holdsAllKeys,
+    boolean conclusive) {
   static final Trial NONE = new Trial(null, null, false, false);
 
-  /** A proxy over two servers sends all of these to one of them once in a million times. */
+  /** With so many random keys, a proxy over two servers passes for one server once in a million. */
   private static final int SAMPLE_KEYS = 20;
 
   private static final String WHO_ANSWERS = "return redis.call('INFO', 'server')";
 
-  /**
-   * These come after the server has found that it knows the command, and that the user may run it.
-   */
+  /** Errors that a server gives only for a command that it knows and that the user may run. */
   private static final Pattern HARMLESS = Pattern.compile("OOM|NOSCRIPT");
 
-  /** These speak of the moment or of the key, and not of the command. */
-  private static final Pattern UNTELLING =
+  /** Errors about the server's present state or about the key, which say nothing of the command. */
+  private static final Pattern INCONCLUSIVE =
       Pattern.compile(
           "MOVED|ASK|TRYAGAIN|LOADING|BUSY|CLUSTERDOWN|MASTERDOWN|READONLY|MISCONF|NOREPLICAS|NOPERM.* to access");
 
@@ -77,7 +79,7 @@ record Trial(
           || HARMLESS.matcher(error.text()).lookingAt()) {
         continue;
       }
-      if (UNTELLING.matcher(error.text()).lookingAt()) {
+      if (INCONCLUSIVE.matcher(error.text()).lookingAt()) {
         conclusive = false;
       } else if (i == commands) {
         waitDenied = error.text();
