@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 record InitParameters(FilterConfig config) {
   private static final Pattern SIZE = Pattern.compile("(\\d{1,12})\\s*(?:([kmg])(?:i?b)?|b)?");
   private static final Set<String> OF_THE_GUARD =
-      Set.of("url", "provider", "namespace", "lease", "content-window", "id-window");
+      Set.of("url", "provider", "namespace", "lease", "content-window", "id-window", "accept-loss");
 
   /** Returns a setting of the guard from the filter, the application or the process. */
   @Nullable String setting(String name) {

@@ -115,6 +115,8 @@ class OptionsTest extends TwoServers {
                 "/a,\n  /b",
                 "max-body-size",
                 " 1 kb ",
+                "accept-loss",
+                "true",
                 "id-window",
                 "1h"));
     one.filter = filter;

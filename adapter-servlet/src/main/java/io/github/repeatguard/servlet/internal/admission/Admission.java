@@ -98,6 +98,7 @@ public record Admission(
     }
   }
 
+  /** Notes that the request has passed this filter, and returns whether that is the first time. */
   private boolean visit(HttpServletRequest request) {
     Visit latest = Visit.of(request);
     for (Visit visit = latest; visit != null; visit = visit.earlier) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.repeatguard.http.internal.body.FormDataDigest;
 import io.github.repeatguard.http.internal.body.Limits;
 import io.github.repeatguard.http.internal.body.PartScanner;
+import io.github.repeatguard.internal.event.Log;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.Part;
@@ -14,8 +15,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.nio.charset.Charset;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
@@ -34,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  * folder apply. The container keeps the parts and removes them.
  */
 final class ParsedMultipart implements RequestBody {
-  private static final Logger LOG = System.getLogger(ParsedMultipart.class.getName());
 
   private final HttpServletRequest request;
   private final List<Part> parts;
@@ -132,7 +130,7 @@ final class ParsedMultipart implements RequestBody {
     try {
       reading.close();
     } catch (IOException e) {
-      LOG.log(Level.WARNING, "Could not close a part of an upload", e);
+      Log.warn("Could not close a part of an upload", e);
     }
   }
 

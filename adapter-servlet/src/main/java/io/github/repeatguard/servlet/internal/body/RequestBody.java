@@ -20,9 +20,9 @@ public interface RequestBody extends AutoCloseable {
   /**
    * A form field's value.
    *
-   * @param stale the container's own decoding of it, if it has one, which this takes the place of
+   * @param replaces the same field as the container decoded it, if it did
    */
-  record Field(String value, @Nullable String stale) {}
+  record Field(String value, @Nullable String replaces) {}
 
   static RequestBody read(HttpServletRequest request, Limits limits, long maxFormSize)
       throws IOException, ServletException {

@@ -11,7 +11,7 @@ import java.io.InputStream;
 import java.io.PushbackInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The body as the handler reads it. All of it is at hand, so a non-blocking read is always due. */
+/** The body as the handler reads it. All of it is at hand, so no read ever has to wait. */
 final class BodyStream extends ServletInputStream {
   private final PushbackInputStream in;
   private final HttpServletRequest request;
@@ -33,12 +33,12 @@ final class BodyStream extends ServletInputStream {
 
   @Override
   public synchronized int read() throws IOException {
-    return noting(in.read());
+    return resumeAtEnd(in.read());
   }
 
   @Override
   public synchronized int read(byte[] bytes, int offset, int length) throws IOException {
-    return noting(in.read(bytes, offset, length));
+    return resumeAtEnd(in.read(bytes, offset, length));
   }
 
   @Override
@@ -95,7 +95,7 @@ final class BodyStream extends ServletInputStream {
     return finished;
   }
 
-  private int noting(int result) {
+  private int resumeAtEnd(int result) {
     ReadListener listener = paused;
     if (result < 0 && listener != null) {
       paused = null;

@@ -129,7 +129,7 @@ final class BufferedRequest extends HttpServletRequestWrapper {
     }
     List<String> values = new ArrayList<>(given == null ? List.of() : Arrays.asList(given));
     for (RequestBody.Field field : own) {
-      if (field.stale() == null || values.remove(field.stale())) {
+      if (field.replaces() == null || values.remove(field.replaces())) {
         values.add(field.value());
       }
     }

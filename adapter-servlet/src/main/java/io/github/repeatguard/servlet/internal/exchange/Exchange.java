@@ -33,11 +33,14 @@ public final class Exchange {
   private final RequestBody body;
   private final AsyncWatch async;
   private final BufferedRequest request;
-  private final AtomicReference<@Nullable Entrance> putOff = new AtomicReference<>();
+
+  /** Set while asking the guard is left to {@link #enter}. */
+  private final AtomicReference<@Nullable Entrance> postponed = new AtomicReference<>();
 
   /** Null while the guard has not been asked, or if the request was a repeat. */
   private volatile @Nullable RequestClaim claim;
 
+  /** Set once the container may reuse its request and response, which must then not be read. */
   private volatile boolean recycled;
 
   /**
@@ -77,13 +80,13 @@ public final class Exchange {
   /** Runs the rest of the chain, which must call {@link #enter} before the handler. */
   public void runBeforeEntering(Entrance entrance, FilterChain chain)
       throws IOException, ServletException {
-    putOff.set(entrance);
+    postponed.set(entrance);
     start(chain);
   }
 
   /** Asks the guard if that was put off, and returns whether the handler may run. */
   public boolean enter() throws IOException, ServletException {
-    Entrance entrance = putOff.getAndSet(null);
+    Entrance entrance = postponed.getAndSet(null);
     if (entrance == null) {
       return true;
     }
@@ -107,7 +110,7 @@ public final class Exchange {
       }
     } else if (type == DispatcherType.ERROR) {
       // An error page is not the handler, so it must not take the key.
-      putOff.set(null);
+      postponed.set(null);
       chain.doFilter(isBuffered(later) ? later : request.over(later), laterResponse);
     } else {
       chain.doFilter(later, laterResponse);
@@ -123,7 +126,7 @@ public final class Exchange {
     }
   }
 
-  /** Notes an exception of the handler's. One that only failed to answer has done its work. */
+  /** Notes an exception of the handler's, unless it only says that the client has gone. */
   public void handlerThrew(Throwable failure) {
     RequestClaim held = claim;
     if (async.isAbandoned()) {
@@ -226,6 +229,7 @@ public final class Exchange {
         && (wrapper instanceof BufferedRequest || wrapper.isWrapperFor(BufferedRequest.class));
   }
 
+  /** Returns whether the handler was sending a success when it learnt that the client had gone. */
   private boolean onlyFailedToAnswer() {
     return response.output.isCutShort() && response.status() < 400;
   }

@@ -215,19 +215,19 @@ final class RecordingResponse extends HttpServletResponseWrapper {
 
   @Override
   public void setContentLengthLong(long length) {
-    declare(length);
+    declareLength(length);
     super.setContentLengthLong(length);
   }
 
   @Override
   public void setHeader(String name, String value) {
-    note(name, value);
+    noteHeader(name, value);
     super.setHeader(name, value);
   }
 
   @Override
   public void addHeader(String name, String value) {
-    note(name, value);
+    noteHeader(name, value);
     super.addHeader(name, value);
   }
 
@@ -243,13 +243,13 @@ final class RecordingResponse extends HttpServletResponseWrapper {
 
   @Override
   public void setDateHeader(String name, long date) {
-    note(name, null);
+    noteHeader(name, null);
     super.setDateHeader(name, date);
   }
 
   @Override
   public void addDateHeader(String name, long date) {
-    note(name, null);
+    noteHeader(name, null);
     super.addDateHeader(name, date);
   }
 
@@ -262,7 +262,7 @@ final class RecordingResponse extends HttpServletResponseWrapper {
     return isCommitted() || exchange.isIncluding();
   }
 
-  private void declare(long length) {
+  private void declareLength(long length) {
     if (!isHeadFixed()) {
       declaredLength = length;
       if (length > 0) {
@@ -271,14 +271,14 @@ final class RecordingResponse extends HttpServletResponseWrapper {
     }
   }
 
-  private void note(@Nullable String name, @Nullable String value) {
+  private void noteHeader(@Nullable String name, @Nullable String value) {
     if (name == null || isHeadFixed()) {
       return;
     } else if (StoredResponse.keeps(name)) {
       headerNames.add(name);
     } else if (name.equalsIgnoreCase("Content-Length")) {
       try {
-        declare(value == null ? -1 : Long.parseLong(value.strip()));
+        declareLength(value == null ? -1 : Long.parseLong(value.strip()));
       } catch (NumberFormatException e) {
         bypass();
       }
