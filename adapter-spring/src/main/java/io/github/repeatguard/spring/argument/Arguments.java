@@ -89,11 +89,7 @@ public final class Arguments {
     if (argument == null) {
       return null;
     }
-    Kind declared = byParameter.get(parameter);
-    if (declared == null) {
-      declared = byParameter.computeIfAbsent(parameter, this::kindOf);
-    }
-    return contentOf(declared, argument);
+    return contentOf(byParameter.computeIfAbsent(parameter, this::kindOf), argument);
   }
 
   private @Nullable Object contentOf(Kind declared, Object argument) {

@@ -1,5 +1,6 @@
 package io.github.repeatguard.spring.argument;
 
+import io.github.repeatguard.http.internal.body.Sha256;
 import io.github.repeatguard.internal.type.Supertypes;
 import io.github.repeatguard.spi.KeyAdapter;
 import jakarta.servlet.http.Part;
@@ -8,7 +9,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ public final class UploadAdapter implements KeyAdapter {
   }
 
   @Override
-  public Object contentOf(Object value) throws IOException, NoSuchAlgorithmException {
+  public Object contentOf(Object value) throws IOException {
     // Either library may be absent, so instanceof could fail to load its class.
     if (Supertypes.include(value.getClass(), FILE)) {
       MultipartFile file = (MultipartFile) value;
@@ -43,8 +43,8 @@ public final class UploadAdapter implements KeyAdapter {
         part.getSubmittedFileName(), part.getContentType(), digest(part.getInputStream()));
   }
 
-  private static String digest(InputStream content) throws IOException, NoSuchAlgorithmException {
-    MessageDigest digest = MessageDigest.getInstance("SHA-256");
+  private static String digest(InputStream content) throws IOException {
+    MessageDigest digest = Sha256.start();
     try (InputStream in = new DigestInputStream(content, digest)) {
       in.transferTo(OutputStream.nullOutputStream());
     }

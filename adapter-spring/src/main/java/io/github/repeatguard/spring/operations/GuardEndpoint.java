@@ -14,6 +14,7 @@ import java.security.Principal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -46,48 +47,39 @@ final class GuardEndpoint {
 
   /** With no parameter, shows the store. Otherwise it finds the keys of an Idempotency-Key. */
   @ReadOperation
-  WebEndpointResponse<Map<String, Object>> storeOrSearch(
+  WebEndpointResponse<Object> storeOrSearch(
       @org.springframework.lang.Nullable @Nullable String idempotencyKey,
       @org.springframework.lang.Nullable @Nullable String user,
       @org.springframework.lang.Nullable @Nullable String tenant,
       @org.springframework.lang.Nullable String @Nullable [] header,
       @org.springframework.lang.Nullable @Nullable String operation) {
     if (idempotencyKey == null && user == null && tenant == null) {
-      return answer(this::store);
+      return store();
     } else if (!hasText(idempotencyKey) || !hasText(user)) {
-      return answer(
-          () ->
-              Reply.error(
-                  400,
-                  "A search needs idempotencyKey and user. An anonymous caller's key is found only"
-                      + " by its reference, which is in the refusal and in the log."));
+      return error(
+          400,
+          "A search needs idempotencyKey and user. An anonymous caller's key is found only"
+              + " by its reference, which is in the refusal and in the log.");
     }
+    String work = hasText(operation) ? operation.strip() : Modes.BY_KEY;
+    List<String> headers = header == null ? List.of() : List.of(header);
     return answer(
         () ->
             search(
-                idempotentKeys
-                    .referencesOf(
-                        hasText(operation) ? operation.strip() : Modes.BY_KEY,
-                        idempotencyKey,
-                        user.strip(),
-                        tenant,
-                        header == null ? List.of() : List.of(header))
-                    .stream()
-                    .map(Key::parse)
-                    .toList()));
+                idempotentKeys.referencesOf(work, idempotencyKey, user.strip(), tenant, headers)));
   }
 
   @ReadOperation
-  WebEndpointResponse<Map<String, Object>> key(@Selector String reference) {
+  WebEndpointResponse<Object> key(@Selector String reference) {
     return answer(
         () -> {
           Key key = Key.parse(reference);
-          return describe(key).map(Reply::ok).orElseGet(() -> free(key));
+          return describe(key).map(GuardEndpoint::ok).orElseGet(() -> free(key));
         });
   }
 
   @DeleteOperation
-  WebEndpointResponse<Map<String, Object>> release(
+  WebEndpointResponse<Object> release(
       SecurityContext caller,
       @Selector String reference,
       @org.springframework.lang.Nullable @Nullable Boolean force) {
@@ -96,12 +88,12 @@ final class GuardEndpoint {
 
   /** Asks for the state in a JSON body, which a form on another site cannot send. */
   @WriteOperation
-  WebEndpointResponse<Map<String, Object>> markDone(
+  WebEndpointResponse<Object> markDone(
       SecurityContext caller, @Selector String reference, String state) {
     return write(caller, "mark done", reference, key -> markDone(key, state));
   }
 
-  private Reply store() {
+  private WebEndpointResponse<Object> store() {
     Map<String, Object> store = new TreeMap<>();
     if (guard.get() instanceof Guard own) {
       store.putAll(own.describeStore());
@@ -112,18 +104,18 @@ final class GuardEndpoint {
     } catch (StoreException e) {
       store.putAll(Map.of("status", "DOWN", "error", String.valueOf(e.getMessage())));
     }
-    return Reply.ok(store);
+    return ok(store);
   }
 
-  private Reply search(List<Key> candidates) {
+  private WebEndpointResponse<Object> search(Set<String> references) {
     List<Map<String, Object>> found =
-        candidates.stream().flatMap(key -> describe(key).stream()).toList();
+        references.stream().flatMap(reference -> describe(Key.parse(reference)).stream()).toList();
     return found.isEmpty()
-        ? Reply.error(
+        ? error(
             404,
             "No such key is taken. A request that had a tenant needs the parameter tenant or"
                 + " header, and one that only @RepeatGuarded guards needs operation.")
-        : Reply.ok(Map.of("keys", found));
+        : ok(Map.of("keys", found));
   }
 
   private Optional<Map<String, Object>> describe(Key key) {
@@ -140,35 +132,39 @@ final class GuardEndpoint {
                         "host", status.host())));
   }
 
-  private Reply release(Key key, boolean force) {
+  private WebEndpointResponse<Object> release(Key key, boolean force) {
     Status.State state = guard.get().inspect(key).map(Status::state).orElse(null);
     if (state == Status.State.RUNNING && !force) {
-      return Reply.error(
+      return error(
           409, "Its holder is still at work, so a retry would run beside it. Add ?force=true.");
     }
     return state != null && guard.get().forceRelease(key) ? changed(state, "FREE") : free(key);
   }
 
-  private Reply markDone(Key key, String state) {
+  private WebEndpointResponse<Object> markDone(Key key, String state) {
     if (!state.strip().equalsIgnoreCase(Status.State.DONE.name())) {
-      return Reply.error(400, "The state must be DONE. To release the key, send DELETE.");
+      return error(400, "The state must be DONE. To release the key, send DELETE.");
     } else if (guard.get().markDone(key)) {
       return changed(Status.State.IN_DOUBT, Status.State.DONE.name());
     }
     return guard
         .get()
         .inspect(key)
-        .map(now -> Reply.error(409, "The key is " + now.state() + ", and not in doubt."))
+        .map(now -> error(409, "The key is " + now.state() + ", and not in doubt."))
         .orElseGet(() -> free(key));
   }
 
   /** Logs every attempt, since one that the store failed may still have applied. */
-  private WebEndpointResponse<Map<String, Object>> write(
-      SecurityContext caller, String verb, String reference, Function<Key, Reply> change) {
+  private WebEndpointResponse<Object> write(
+      SecurityContext caller,
+      String verb,
+      String reference,
+      Function<Key, WebEndpointResponse<Object>> change) {
     return answer(
         () -> {
           Key key = Key.parse(reference);
-          Reply reply = mayWrite(caller) ? Reply.of(() -> change.apply(key)) : forbidden();
+          WebEndpointResponse<Object> reply =
+              mayWrite(caller) ? answer(() -> change.apply(key)) : forbidden();
           Principal who = caller.getPrincipal();
           Log.warn(
               "%s asked the endpoint to %s %s: %s %s"
@@ -176,8 +172,8 @@ final class GuardEndpoint {
                       who == null ? "An anonymous caller" : "User " + Printable.of(who.getName()),
                       verb,
                       key.reference(),
-                      reply.status,
-                      reply.body));
+                      reply.getStatus(),
+                      reply.getBody()));
           return reply;
         });
   }
@@ -189,42 +185,34 @@ final class GuardEndpoint {
             && caller.isUserInRole(writeRole));
   }
 
-  private static Reply forbidden() {
-    return Reply.error(
-        403, "Changing a key needs the role that repeatguard.endpoint.write-role names.");
+  private static WebEndpointResponse<Object> forbidden() {
+    return error(403, "Changing a key needs the role that repeatguard.endpoint.write-role names.");
   }
 
-  private static Reply changed(Status.State was, String state) {
-    return Reply.ok(new TreeMap<>(Map.of("state", state, "was", was.name())));
+  private static WebEndpointResponse<Object> changed(Status.State was, String state) {
+    return ok(new TreeMap<>(Map.of("state", state, "was", was.name())));
   }
 
-  private static Reply free(Key key) {
-    return Reply.error(404, key.reference() + " is free: it has expired, or was never taken.");
+  private static WebEndpointResponse<Object> free(Key key) {
+    return error(404, key.reference() + " is free: it has expired, or was never taken.");
   }
 
-  private static WebEndpointResponse<Map<String, Object>> answer(Supplier<Reply> work) {
-    Reply reply = Reply.of(work);
-    return new WebEndpointResponse<>(reply.body, reply.status);
+  private static WebEndpointResponse<Object> ok(Map<String, Object> body) {
+    return new WebEndpointResponse<>(body);
   }
 
-  /** A status and its JSON. Boot's own error page would hide the reason. */
-  private record Reply(int status, Map<String, Object> body) {
-    static Reply ok(Map<String, Object> body) {
-      return new Reply(200, body);
-    }
+  private static WebEndpointResponse<Object> error(int status, @Nullable String reason) {
+    return new WebEndpointResponse<>(Map.of("error", String.valueOf(reason)), status);
+  }
 
-    static Reply error(int status, @Nullable String reason) {
-      return new Reply(status, Map.of("error", String.valueOf(reason)));
-    }
-
-    static Reply of(Supplier<Reply> work) {
-      try {
-        return work.get();
-      } catch (IllegalArgumentException e) {
-        return error(400, e.getMessage());
-      } catch (StoreException e) {
-        return error(503, e.getMessage());
-      }
+  /** Turns a bad request or a store failure into JSON, since Boot's error page hides the reason. */
+  private static WebEndpointResponse<Object> answer(Supplier<WebEndpointResponse<Object>> work) {
+    try {
+      return work.get();
+    } catch (IllegalArgumentException e) {
+      return error(400, e.getMessage());
+    } catch (StoreException e) {
+      return error(503, e.getMessage());
     }
   }
 }

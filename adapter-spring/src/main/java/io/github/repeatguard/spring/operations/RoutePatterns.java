@@ -12,8 +12,9 @@ import org.springframework.web.bind.annotation.RequestMethod;
 import org.springframework.web.util.pattern.PathPattern;
 
 /**
- * The patterns of an application's handler methods. A refused request never reaches Spring's own
- * mapping, and asking that beforehand could read the body or write CORS headers.
+ * The patterns of an application's handler methods. The guard matches them itself: a refused
+ * request never reaches Spring's mapping, and calling that early could read the body or write CORS
+ * headers.
  */
 final class RoutePatterns {
   /** One pattern, for these methods or, if there are none, for all. */

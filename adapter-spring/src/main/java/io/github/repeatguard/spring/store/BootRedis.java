@@ -107,8 +107,7 @@ final class BootRedis {
             listOf(bundle.getOptions().getCiphers()));
       }
     }
-    // The details show neither a rediss URL nor a customizer, and the password must not go out
-    // bare.
+    // The details show neither a rediss URL nor a customizer, and missing TLS exposes a password.
     boolean secure =
         StoreUrl.schemeOf(environment.getProperty(PREFIX + "url", "")).equals("rediss")
             || beansOf("RedisConnectionFactory")
@@ -140,9 +139,7 @@ final class BootRedis {
 
   private static Address address(Object node, String host, String port) {
     return new Address(
-        requireNonNull(text(node, host), "a Redis host is empty")
-            .strip()
-            .replaceAll("[\\[\\]]", ""),
+        requireNonNull(text(node, host), "a Redis host is empty").strip(),
         (Integer) requireNonNull(get(node, port)));
   }
 

@@ -1,6 +1,6 @@
 package io.github.repeatguard.spring.store;
 
-import java.util.List;
+import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -8,21 +8,19 @@ import java.util.regex.Pattern;
  * Says which library has the wrong version. Boot's management overrides what a provider asks for.
  */
 public final class LinkErrors {
-  private record Library(String name, String packageName) {}
+  private static final Map<String, String> LIBRARY_BY_PACKAGE =
+      Map.of(
+          "redis.clients.", "Jedis",
+          "org.apache.commons.pool2.", "Commons Pool",
+          "org.redisson.", "Redisson",
+          "io.netty.", "Netty",
+          "com.hazelcast.", "Hazelcast",
+          "org.apache.curator.", "Curator",
+          "org.apache.zookeeper.", "ZooKeeper",
+          "com.zaxxer.hikari.", "HikariCP",
+          "io.github.repeatguard.", "RepeatGuard");
 
-  private static final List<Library> LIBRARIES =
-      List.of(
-          new Library("Jedis", "redis.clients."),
-          new Library("Commons Pool", "org.apache.commons.pool2."),
-          new Library("Redisson", "org.redisson."),
-          new Library("Netty", "io.netty."),
-          new Library("Hazelcast", "com.hazelcast."),
-          new Library("Curator", "org.apache.curator."),
-          new Library("ZooKeeper", "org.apache.zookeeper."),
-          new Library("HikariCP", "com.zaxxer.hikari."),
-          new Library("RepeatGuard", "io.github.repeatguard."));
-
-  /** The class that lacks something stands last, but for a method's parameters. */
+  /** A class name. Once a method's parameters are cut off, the last in a message is at fault. */
   private static final Pattern CULPRIT = Pattern.compile("(?:[a-z]\\w*\\.)+[A-Z][\\w$]*");
 
   private LinkErrors() {}
@@ -33,9 +31,9 @@ public final class LinkErrors {
     String culprit =
         CULPRIT.matcher(text).results().map(MatchResult::group).reduce("", (first, last) -> last);
     String library =
-        LIBRARIES.stream()
-            .filter(known -> culprit.startsWith(known.packageName()))
-            .map(Library::name)
+        LIBRARY_BY_PACKAGE.entrySet().stream()
+            .filter(known -> culprit.startsWith(known.getKey()))
+            .map(Map.Entry::getValue)
             .findFirst()
             .orElse(culprit.isEmpty() ? "A library" : "The library that holds " + culprit);
     return new IllegalStateException(

@@ -4,17 +4,13 @@ import io.github.repeatguard.Key;
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.TenantSource;
 import io.github.repeatguard.spring.RepeatGuardCustomizer;
-import java.sql.SQLException;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
-import org.springframework.jdbc.datasource.DelegatingDataSource;
-import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
@@ -87,27 +83,5 @@ public final class Tenants implements RepeatGuardCustomizer, SmartInitializingSi
 
   private boolean isPresent(String type) {
     return ClassUtils.isPresent(type, context.getClassLoader());
-  }
-
-  /** Is loaded only where Spring JDBC is. */
-  private static final class Routing {
-    static boolean isIn(@Nullable DataSource database) {
-      if (database instanceof DelegatingDataSource wrapper) {
-        return isIn(wrapper.getTargetDataSource());
-      }
-      try {
-        return database != null
-            && (routes(AopUtils.getTargetClass(database))
-                || database.isWrapperFor(AbstractRoutingDataSource.class));
-      } catch (SQLException | UnsupportedOperationException wrapsNothing) {
-        return false;
-      }
-    }
-
-    /** Other libraries have routers of this name that do not extend Spring's. */
-    private static boolean routes(@Nullable Class<?> type) {
-      return type != null
-          && (type.getSimpleName().endsWith("RoutingDataSource") || routes(type.getSuperclass()));
-    }
   }
 }

@@ -25,9 +25,14 @@ final class OpenTransaction implements TransactionSynchronization {
   private final @Nullable TransactionResource resource;
 
   private final List<SpringTransactions.OpenWatch> watches;
+
+  /** Each settles one call's keys when the transaction ends. */
   private final List<Consumer<End>> keys = new ArrayList<>(0);
-  private final List<Runnable> steps = new ArrayList<>(0);
-  private final List<Consumer<End>> told = new ArrayList<>(0);
+
+  private final List<Runnable> stepsBeforeCommit = new ArrayList<>(0);
+
+  /** The callbacks of the watches that have been told of the coming commit. */
+  private final List<Consumer<End>> watchEnds = new ArrayList<>(0);
 
   /** How many keys were waiting at each savepoint. One that is absent is older than them all. */
   private @Nullable IdentityHashMap<Object, Integer> savepoints;
@@ -66,7 +71,7 @@ final class OpenTransaction implements TransactionSynchronization {
   }
 
   void beforeCommit(Runnable step) {
-    steps.add(step);
+    stepsBeforeCommit.add(step);
   }
 
   /** Returns the connection on which keys may be written, if there is one. */
@@ -89,10 +94,10 @@ final class OpenTransaction implements TransactionSynchronization {
     if (!writes.none()) {
       for (SpringTransactions.OpenWatch watch : watches) {
         watch.beforeCommit.run();
-        told.add(watch.ended);
+        watchEnds.add(watch.ended);
       }
     }
-    steps.forEach(Runnable::run);
+    stepsBeforeCommit.forEach(Runnable::run);
     commitSent = true;
   }
 
@@ -151,7 +156,7 @@ final class OpenTransaction implements TransactionSynchronization {
 
   private void end(End end) {
     end(keys, end);
-    end(told, end);
+    end(watchEnds, end);
   }
 
   private static void end(List<Consumer<End>> waiting, End end) {

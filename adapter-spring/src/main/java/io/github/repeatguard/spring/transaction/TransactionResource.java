@@ -3,6 +3,7 @@ package io.github.repeatguard.spring.transaction;
 import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.internal.type.Supertypes;
+import io.github.repeatguard.spring.tenant.Routing;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import java.sql.Connection;
@@ -14,7 +15,6 @@ import org.springframework.dao.support.DataAccessUtils;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
-import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -54,21 +54,14 @@ class TransactionResource {
     private final boolean routed;
     private volatile @Nullable WritesProbe probe;
 
-    Jdbc(@Nullable DataSource dataSource, boolean routedAbove) {
+    Jdbc(@Nullable DataSource dataSource, boolean routedByHibernate) {
       this.dataSource = dataSource;
-      this.routed = routedAbove || isRouting(dataSource);
+      this.routed = routedByHibernate || Routing.isIn(dataSource);
     }
 
+    /** Casts here, so that Spring JDBC's classes are loaded only for a manager of theirs. */
     static TransactionResource create(Object manager) {
       return new Jdbc(((DataSourceTransactionManager) manager).getDataSource(), false);
-    }
-
-    private static boolean isRouting(@Nullable DataSource dataSource) {
-      try {
-        return dataSource != null && dataSource.isWrapperFor(AbstractRoutingDataSource.class);
-      } catch (SQLException | RuntimeException cannotSay) {
-        return true;
-      }
     }
 
     @Override
