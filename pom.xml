@@ -29,6 +29,8 @@
     <module>provider-hazelcast</module>
     <module>adapter-spring</module>
     <module>adapter-spring/boot4</module>
+    <module>examples/spring</module>
+    <module>examples/payments</module>
     <module>testing/boot-versions</module>
     <module>testing/benchmarks</module>
     <module>examples/demo</module>

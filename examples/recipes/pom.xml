@@ -34,5 +34,10 @@
       <artifactId>h2</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.github.repeatguard</groupId>
+      <artifactId>repeatguard-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

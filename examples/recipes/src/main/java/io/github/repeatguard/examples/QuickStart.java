@@ -4,11 +4,7 @@ import io.github.repeatguard.Key;
 import io.github.repeatguard.RepeatGuard;
 import java.util.List;
 
-/** The README's example. It needs a provider on the class path, and its store's URL. */
-public final class QuickStart {
-  private QuickStart() {}
-
-  /** Sends one order twice. */
+public class QuickStart {
   public static void main(String[] args) {
     List<String> cart = List.of("tea", "cake");
     try (RepeatGuard guard = RepeatGuard.create()) { // the store at repeatguard.url
@@ -19,6 +15,6 @@ public final class QuickStart {
   }
 
   private static String pay(List<String> cart) {
-    return cart.isEmpty() ? "nothing to pay" : "paid";
+    return cart.isEmpty() ? "nothing to pay" : "paid"; // your work goes here
   }
 }

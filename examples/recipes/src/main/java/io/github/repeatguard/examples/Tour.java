@@ -4,11 +4,13 @@ import io.github.repeatguard.Claim;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.KeyIgnore;
 import io.github.repeatguard.KeyStrategy;
+import io.github.repeatguard.Outcome;
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.RepeatGuarded;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** The short samples of the reference pages. */
 final class Tour {
@@ -34,6 +36,12 @@ final class Tour {
     Key byId = Key.id("checkout", order.id()).scopedBy(order.customer()).withFingerprint(order);
     KeyStrategy<Order> strategy = KeyStrategy.id("checkout", Order::id).scopedBy(Order::customer);
     return List.of(byContent, byId, strategy.keyOf(order));
+  }
+
+  static List<Outcome<Void>> batch(
+      RepeatGuard guard, List<Order> orders, Consumer<List<Order>> warehouse) {
+    KeyStrategy<Order> keys = KeyStrategy.id("ship", Order::id);
+    return guard.tryRunAll(keys, orders, fresh -> warehouse.accept(fresh));
   }
 
   static Checkout proxy(RepeatGuard guard, Checkout target) {

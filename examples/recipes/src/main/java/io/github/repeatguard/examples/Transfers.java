@@ -2,53 +2,47 @@ package io.github.repeatguard.examples;
 
 import io.github.repeatguard.Codec;
 import io.github.repeatguard.Key;
-import io.github.repeatguard.KeyStrategy;
 import io.github.repeatguard.Outcome;
 import io.github.repeatguard.RepeatGuard;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.List;
-import javax.sql.DataSource;
+import java.sql.Statement;
 
-/** Work whose key commits with it. */
-record Transfers(RepeatGuard guard, DataSource pool) {
-  record Transfer(String id, long cents) {}
-
-  Outcome<String> book(Transfer transfer) throws SQLException {
-    Key key = Key.id("transfer", transfer.id()).withFingerprint(transfer);
-    try (Connection db = pool.getConnection()) {
+public class Transfers {
+  public static void main(String[] args) throws SQLException {
+    String url = args[0];
+    try (RepeatGuard guard = RepeatGuard.create(url);
+        Connection db = DriverManager.getConnection(url);
+        Statement sql = db.createStatement()) {
+      sql.execute("CREATE TABLE IF NOT EXISTS transfer (id VARCHAR(64), cents BIGINT)");
       db.setAutoCommit(false);
-      try {
-        Outcome<String> outcome =
-            guard.within(db).tryRun(key, Codec.string(), () -> insert(db, transfer));
-        db.commit();
-        return outcome;
-      } catch (SQLException | RuntimeException e) {
-        db.rollback();
-        throw e;
-      }
+      System.out.println(book(guard, db, "t-1", 500)); // Ran[value=booked t-1, confirmed=false]
+      System.out.println(book(guard, db, "t-1", 500)); // Replayed[value=booked t-1]
     }
   }
 
-  List<Outcome<Void>> bookAll(Connection db, List<Transfer> transfers) throws SQLException {
-    KeyStrategy<Transfer> keys = KeyStrategy.id("transfer", Transfer::id);
-    return guard.within(db).tryRunAll(keys, transfers, fresh -> insertAll(db, fresh));
+  static Outcome<String> book(RepeatGuard guard, Connection db, String id, long cents)
+      throws SQLException {
+    Key key = Key.id("transfer", id).withFingerprint(cents);
+    try {
+      Outcome<String> outcome =
+          guard.within(db).tryRun(key, Codec.string(), () -> insert(db, id, cents));
+      db.commit();
+      return outcome;
+    } catch (SQLException | RuntimeException e) {
+      db.rollback();
+      throw e;
+    }
   }
 
-  private static void insertAll(Connection db, List<Transfer> transfers) throws SQLException {
+  static String insert(Connection db, String id, long cents) throws SQLException {
     try (PreparedStatement insert = db.prepareStatement("INSERT INTO transfer VALUES (?, ?)")) {
-      for (Transfer transfer : transfers) {
-        insert.setString(1, transfer.id());
-        insert.setLong(2, transfer.cents());
-        insert.addBatch();
-      }
-      insert.executeBatch();
+      insert.setString(1, id);
+      insert.setLong(2, cents);
+      insert.executeUpdate();
     }
-  }
-
-  private static String insert(Connection db, Transfer transfer) throws SQLException {
-    insertAll(db, List.of(transfer));
-    return "booked " + transfer.id();
+    return "booked " + id;
   }
 }

@@ -72,6 +72,24 @@ class ManualTest {
   }
 
   @Test
+  void theExamplePagesShowWholeFilesWithTheirImports() throws IOException {
+    List<String> sources = new ArrayList<>();
+    for (String suffix : List.of(".java", ".properties", ".sql")) {
+      for (Path source : files(suffix)) {
+        sources.add(Files.readString(source));
+      }
+    }
+    for (String name :
+        List.of("http-api", "form", "transaction", "consumer", "job", "plain-java")) {
+      Path page = ROOT.resolve("docs/examples/" + name + ".md");
+      List<String> shown =
+          matches("(?s)```(?:properties\n|sql\n|java\n(?=package ))(.*?)```", page);
+      assertThat(shown).as(name).anyMatch(file -> file.contains("void main("));
+      assertThat(shown).as(name).allMatch(sources::contains);
+    }
+  }
+
+  @Test
   void everyLinkInTheProjectLeadsSomewhere() throws IOException {
     List<String> broken = new ArrayList<>();
     for (Path page : files(".md")) {

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.repeatguard.Key;
+import io.github.repeatguard.Outcome.Replayed;
 import io.github.repeatguard.RepeatGuard;
-import io.github.repeatguard.examples.Payments.Payment;
-import io.github.repeatguard.examples.Payments.Reply;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -14,10 +14,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -33,27 +34,39 @@ class RecipesTest {
   }
 
   @Test
-  void aPaymentIsChargedOnceAndItsRetryGetsTheReceipt() throws TimeoutException {
-    AtomicInteger charges = new AtomicInteger();
-    Payments payments = new Payments(guard, payment -> "receipt " + charges.incrementAndGet());
-    Payment payment = new Payment("id-1", "acme", 500);
-    assertThat(List.of(payments.pay("ann", payment), payments.pay("ann", payment)))
-        .containsOnly(new Reply(200, "receipt 1"));
-    assertThat(payments.pay("ann", new Payment("id-1", "acme", 900)).status()).isEqualTo(422);
-    assertThat(payments.pay("bob", payment)).isEqualTo(new Reply(200, "receipt 2"));
+  void aBatchRunsOnlyItsNewOrders() {
+    for (String ids : List.of("x y", "y z")) {
+      List<Tour.Order> orders =
+          Stream.of(ids.split(" "))
+              .map(id -> new Tour.Order(id, "ann", List.of(), Instant.EPOCH))
+              .toList();
+      Tour.batch(guard, orders, fresh -> fresh.forEach(order -> done.add(order.id())));
+    }
+    assertThat(done).containsExactly("x", "y", "z");
   }
 
   @Test
-  void aPaymentThatTimedOutIsNotChargedAgain() throws TimeoutException {
-    Payments payments =
-        new Payments(
-            guard,
-            payment -> {
-              throw new TimeoutException();
-            });
-    Payment payment = new Payment("id-1", "acme", 500);
-    assertThatThrownBy(() -> payments.pay("ann", payment)).isInstanceOf(TimeoutException.class);
-    assertThat(payments.pay("ann", payment).body()).startsWith("Already sent");
+  void aChargeThatTimedOutIsFoundAndADeclinedOneMayBeTriedAgain() throws IOException {
+    Queue<IOException> answers =
+        new ArrayDeque<>(
+            List.of(new CardCharges.DeclinedException(), new IOException("timed out")));
+    CardCharges.Bank bank =
+        new CardCharges.Bank() {
+          @Override
+          public String charge(String id, long cents) throws IOException {
+            throw answers.remove();
+          }
+
+          @Override
+          public Optional<String> findOrCancel(String id) {
+            return Optional.of("receipt");
+          }
+        };
+    CardCharges charges = new CardCharges(guard, bank);
+    assertThatThrownBy(() -> charges.charge("a", 5))
+        .isInstanceOf(CardCharges.DeclinedException.class);
+    assertThatThrownBy(() -> charges.charge("a", 5)).hasMessage("timed out");
+    assertThat(charges.charge("a", 5)).isEqualTo(new Replayed<>("receipt"));
   }
 
   @Test

@@ -1,0 +1,1 @@
+CREATE TABLE IF NOT EXISTS shipment (order_id VARCHAR(64));
