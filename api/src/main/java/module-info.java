@@ -6,6 +6,8 @@ module io.github.repeatguard {
 
   exports io.github.repeatguard;
   exports io.github.repeatguard.spi;
+  exports io.github.repeatguard.internal.config to
+      io.github.repeatguard.tck;
   exports io.github.repeatguard.internal.event to
       io.github.repeatguard.hazelcast,
       io.github.repeatguard.http,
@@ -36,7 +38,8 @@ module io.github.repeatguard {
       io.github.repeatguard.internal.redis,
       io.github.repeatguard.jdbc,
       io.github.repeatguard.redisson,
-      io.github.repeatguard.spring;
+      io.github.repeatguard.spring,
+      io.github.repeatguard.tck;
   exports io.github.repeatguard.internal.type to
       io.github.repeatguard.spring;
 

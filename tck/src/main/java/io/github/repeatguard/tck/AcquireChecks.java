@@ -74,7 +74,7 @@ final class AcquireChecks {
 
   private static void processes(Trial t) throws Exception {
     List<Client> clients = new ArrayList<>();
-    for (Child child : t.session.crew.everyone()) {
+    for (Child child : t.session.children.everyone()) {
       clients.add(t.client("child " + (clients.size() + 1), child));
     }
     race(t, clients);

@@ -32,7 +32,7 @@ final class ChildMain {
   static final String STORE_FAILED = "store-failed";
   static final int RACING_THREADS = 16;
 
-  private final ExecutorService threads = Executors.newCachedThreadPool(Session::daemon);
+  private final ExecutorService threads = Executors.newCachedThreadPool(Session.DAEMONS);
   private volatile @Nullable LockProvider provider;
 
   private ChildMain() {}

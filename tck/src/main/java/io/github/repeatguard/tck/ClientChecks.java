@@ -4,7 +4,7 @@ import static io.github.repeatguard.tck.Check.Pace.WAITING;
 import static io.github.repeatguard.tck.Client.LONG;
 
 import io.github.repeatguard.spi.Entry;
-import io.github.repeatguard.tck.Crew.Member;
+import io.github.repeatguard.tck.Children.Member;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -25,7 +25,7 @@ final class ClientChecks {
 
   /** The time zone is checked even where the clock cannot be moved. */
   private static void skew(Trial t, Member member) throws Exception {
-    Child child = t.session.crew.member(member);
+    Child child = t.session.children.member(member);
     Client far = t.client("the child in " + member.zone, child);
     for (Client writer : List.of(t.a, far)) {
       Client other = writer.equals(far) ? t.a : far;
@@ -56,7 +56,7 @@ final class ClientChecks {
   private static void purgeAhead(Trial t) throws Exception {
     String key = t.key();
     Entry live = t.a.hold(key);
-    requireSkew(t.session.crew.member(Member.AHEAD), Member.AHEAD);
+    requireSkew(t.session.children.member(Member.AHEAD), Member.AHEAD);
     Thread.sleep(Math.min(t.subject().purgeTime().toMillis() / 3, 20_000));
     t.b.read(key).expect(live);
   }
@@ -66,7 +66,7 @@ final class ClientChecks {
     Duration off = Duration.ofMillis(theirs - System.currentTimeMillis());
     if (off.minusHours(member.hoursOff).abs().toMinutes() >= 5) {
       throw new NotChecked(
-          Crew.libfaketime()
+          Children.libfaketime()
               .map(library -> library + " did not move the clock of a child JVM")
               .orElse(
                   "it needs libfaketime: install it, or set LIBFAKETIME to the library's path"));
@@ -79,7 +79,7 @@ final class ClientChecks {
   }
 
   private static void killed(Trial t) throws Exception {
-    Child child = t.own(t.session.crew.victim());
+    Child child = t.own(t.session.children.victim());
     outlives(t, t.client("the child", child), child::kill);
   }
 

@@ -35,9 +35,9 @@ final class DoubtScenarios {
   }
 
   private static void killed(Trial t) throws Exception {
-    t.writesPastTheLog();
+    t.writesOutsideTheLog();
     Duration lease = t.stretch(5000);
-    Child holder = t.own(t.session.crew.victim());
+    Child holder = t.own(t.session.children.victim());
     long sent = Time.now();
     for (int i = 0; i < KEYS; i++) {
       unlessEqual(

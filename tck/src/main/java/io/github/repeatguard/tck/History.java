@@ -61,7 +61,7 @@ final class History {
           moves.add(new Point(point.placed, index));
         }
         Integer after = apply(found, index);
-        if (after != null && after == point.writer && onlyLooks(call)) {
+        if (after != null && after == point.writer && changesNothing(call)) {
           // No order gains by putting this call off, and not branching keeps the search small.
           return completes(new Point(placed, after));
         } else if (after != null) {
@@ -137,7 +137,7 @@ final class History {
         : calls.get(writer).request().entry().token().equals(call.request().token());
   }
 
-  private static boolean onlyLooks(Call call) {
+  private static boolean changesNothing(Call call) {
     return call.request().kind() != Kind.RELEASE && !call.won() && !outlastedItsTtl(call);
   }
 

@@ -86,7 +86,7 @@ final class HoldScenarios {
 
   /** The JVMs go in steps, so that none gets so far ahead that it races nobody. */
   private static void jvms(Trial t) throws Exception {
-    List<Child> children = t.session.crew.everyone();
+    List<Child> children = t.session.children.everyone();
     List<String> ran = new ArrayList<>();
     for (int step = 0; step < RACE_KEYS; step += RACE_STEP) {
       int from = step;
@@ -151,10 +151,10 @@ final class HoldScenarios {
   }
 
   private static void takeover(Trial t) throws Exception {
-    t.writesPastTheLog();
+    t.writesOutsideTheLog();
     Duration lease = t.stretch(5000);
     BooleanSupplier refused = refusal(mutex(t, t.b), new Outcome.InProgress<>());
-    Child holder = t.own(t.session.crew.victim());
+    Child holder = t.own(t.session.children.victim());
     long sent = Time.now();
     Violation.unlessEqual(
         List.of("true"), holder.ask("claim", t.namespace, 0, lease, false), "claiming a free key");

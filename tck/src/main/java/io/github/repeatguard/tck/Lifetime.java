@@ -6,8 +6,8 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Judges when an entry ended. A write took effect between {@code sent} and {@code returned}, and so
- * did each look at it, so a verdict rests on the ends that favour the provider. A delay can make a
- * look worthless, but never wrong.
+ * did each call that checks it, so a verdict rests on the times that favour the provider. A delay
+ * can make a check worthless, but never wrong.
  */
 record Lifetime(Trial trial, String key, long sent, long returned, Duration ttl) {
   /** A store counts whole milliseconds, on a clock that need not tick with this one. */
@@ -56,7 +56,7 @@ record Lifetime(Trial trial, String key, long sent, long returned, Duration ttl)
     ends(() -> reader.sees(key, entry));
   }
 
-  /** Looks more and more often, until the TTL is over. */
+  /** Checks more and more often, until the TTL is over. */
   void lasts(BooleanSupplier live) throws InterruptedException {
     long proven = sent;
     for (long start = Time.now(); start < liveUntil(); start = Time.now()) {
@@ -73,11 +73,11 @@ record Lifetime(Trial trial, String key, long sent, long returned, Duration ttl)
       Time.sleepUntil(end + Math.max(SHORTEST_PAUSE, (liveUntil() - end) / 3));
     }
     if (liveUntil() - proven > ttl.toNanos() / 4) {
-      throw Inconclusive.missed("no look fell in the last quarter of the TTL");
+      throw Inconclusive.missed("no check fell in the last quarter of the TTL");
     }
   }
 
-  /** Leaves the entry untouched until it must be gone, and looks once. */
+  /** Leaves the entry untouched until it must be gone, and checks once. */
   void ends(BooleanSupplier live) throws InterruptedException {
     awaitEnd();
     long start = Time.now();
@@ -88,7 +88,7 @@ record Lifetime(Trial trial, String key, long sent, long returned, Duration ttl)
               .formatted(ttl.toMillis(), Time.millis(start - returned)));
     }
     if (Time.now() - goneBy() > trial.stretch(400).toNanos()) {
-      throw Inconclusive.missed("the look after the TTL came too late to tell");
+      throw Inconclusive.missed("the check after the TTL came too late to tell");
     }
   }
 }

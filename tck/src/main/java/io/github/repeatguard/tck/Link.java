@@ -22,7 +22,7 @@ final class Link {
     void run() throws IOException, InterruptedException;
   }
 
-  /** Bytes that are on the long wire. None at all stand for the end of the stream. */
+  /** A reply that is held back until it is due. An empty one stands for the end of the stream. */
   private static final class Delayed {
     final byte[] bytes;
     final long due;
@@ -36,7 +36,7 @@ final class Link {
   private final FaultProxy proxy;
   private final Socket client;
   private final Socket store = new Socket();
-  private final BlockingQueue<Delayed> wire = new LinkedBlockingQueue<>(MOST_DELAYED);
+  private final BlockingQueue<Delayed> delayed = new LinkedBlockingQueue<>(MOST_DELAYED);
   private final AtomicInteger openDirections = new AtomicInteger(2);
 
   Link(FaultProxy proxy, Socket client) {
@@ -45,7 +45,8 @@ final class Link {
   }
 
   static void spawn(Pump pump) {
-    Session.daemon(
+    Session.DAEMONS
+        .newThread(
             () -> {
               try {
                 pump.run();
@@ -111,7 +112,7 @@ final class Link {
   private void forwardReplies() throws IOException, InterruptedException {
     InputStream in = store.getInputStream();
     byte[] buffer = new byte[BUFFER_BYTES];
-    boolean wired = false;
+    boolean delaying = false;
     int count;
     do {
       count = Math.max(0, in.read(buffer));
@@ -119,12 +120,12 @@ final class Link {
         throw new IOException("dropped");
       }
       long delay = proxy.delayNanos();
-      if (delay > 0 && !wired) {
-        // From here on all replies take the wire, so that none overtakes another.
-        wired = true;
+      if (delay > 0 && !delaying) {
+        // From here on all replies go through the queue, so that none overtakes another.
+        delaying = true;
         run(this::forwardDelayed);
       }
-      if (wired) {
+      if (delaying) {
         enqueue(new Delayed(Arrays.copyOf(buffer, count), Time.now() + delay));
       } else {
         deliver(client, buffer, count);
@@ -133,7 +134,7 @@ final class Link {
   }
 
   private void enqueue(Delayed reply) throws IOException, InterruptedException {
-    while (!wire.offer(reply, 1, TimeUnit.SECONDS)) {
+    while (!delayed.offer(reply, 1, TimeUnit.SECONDS)) {
       if (client.isClosed()) {
         throw new IOException("closed");
       }
@@ -144,7 +145,7 @@ final class Link {
   private void forwardDelayed() throws IOException, InterruptedException {
     long oversleep = 0;
     while (!client.isClosed()) {
-      Delayed reply = wire.poll(1, TimeUnit.SECONDS);
+      Delayed reply = delayed.poll(1, TimeUnit.SECONDS);
       if (reply == null) {
         continue;
       }

@@ -143,8 +143,8 @@ final class LostReplyChecks {
     private final Trial trial;
     private final BooleanSupplier condition;
 
-    /** The latest look, which may have acted on what it saw. Guarded by this. */
-    private Future<Boolean> look = CompletableFuture.completedFuture(false);
+    /** The latest test of the condition, which may have acted on what it saw. Guarded by this. */
+    private Future<Boolean> latest = CompletableFuture.completedFuture(false);
 
     Impatient(Trial trial, BooleanSupplier condition) {
       this.trial = trial;
@@ -155,10 +155,10 @@ final class LostReplyChecks {
     public synchronized boolean getAsBoolean() {
       long patience = Math.min(trial.stretch(400).toMillis(), MOST_MILLIS);
       try {
-        if (!look.get(patience, MILLISECONDS)) {
-          look = trial.start(condition::getAsBoolean);
+        if (!latest.get(patience, MILLISECONDS)) {
+          latest = trial.start(condition::getAsBoolean);
         }
-        return look.get(patience, MILLISECONDS);
+        return latest.get(patience, MILLISECONDS);
       } catch (TimeoutException | ExecutionException unanswered) {
         return false;
       } catch (InterruptedException e) {

@@ -1,12 +1,10 @@
 package io.github.repeatguard.tck;
 
+import io.github.repeatguard.internal.config.Discovery;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.LockProviderFactory;
 import io.github.repeatguard.spi.StoreException;
-import io.github.repeatguard.spi.StoreUrl;
 import java.time.Duration;
-import java.util.List;
-import java.util.ServiceLoader;
 
 /** Opens providers, and waits until they answer. */
 final class Providers {
@@ -16,28 +14,13 @@ final class Providers {
 
   /** Asks the one factory that accepts the URL and, unless that is empty, has the name. */
   static LockProvider open(String url, String name) {
-    List<LockProviderFactory> found =
-        ServiceLoader.load(LockProviderFactory.class).stream()
-            .map(ServiceLoader.Provider::get)
-            .toList();
-    List<LockProviderFactory> fit =
-        found.stream()
-            .filter(factory -> name.isBlank() || factory.name().equalsIgnoreCase(name.strip()))
-            .filter(factory -> factory.accepts(url.strip()))
-            .toList();
-    if (fit.size() != 1) {
-      throw new IllegalArgumentException(
-          "%s provider%s accepts %s. The class path has %s. %s"
-              .formatted(
-                  fit.isEmpty() ? "No" : "More than one",
-                  name.isBlank() ? "" : " named " + name,
-                  StoreUrl.redact(url),
-                  found.stream().map(LockProviderFactory::name).sorted().toList(),
-                  fit.isEmpty()
-                      ? "Check the URL, and add the provider's jar."
-                      : "Name one with --provider or providerName()."));
+    LockProviderFactory factory;
+    try {
+      factory = Discovery.factoryFor(url.strip(), name, "--provider or providerName()");
+    } catch (IllegalStateException notExactlyOne) {
+      throw new IllegalArgumentException(notExactlyOne.getMessage(), notExactlyOne);
     }
-    return fit.get(0).create(url.strip());
+    return factory.create(url.strip());
   }
 
   /** Returns the provider once it answers, and closes it if it never does. */

@@ -13,7 +13,7 @@ import java.util.concurrent.Future;
 
 /**
  * Rule 3.7 for the purge. Nobody knows when a provider sweeps, so dead keys are taken over in a
- * steady stream. One more client sweeps over a slow link, where many takeovers fit between its look
+ * steady stream. One more client sweeps over a slow link, where many takeovers fit between its read
  * and its delete. Without such a link the stream is dense enough for a gap of 0.2 ms.
  */
 final class PurgeRace {

@@ -107,7 +107,7 @@ record Race(State state, Move racer, Move rival) {
 
   /**
    * Waits until the entry of {@code twin} has expired, and with it those that were written before
-   * it for as long. A look at one of those could remove it, and so spoil its race.
+   * it for as long. A read of one of those could remove it, and so spoil its race.
    */
   static void awaitExpiry(Trial t, Call twin) throws InterruptedException {
     long due = twin.end() + twin.request().ttl().toNanos();

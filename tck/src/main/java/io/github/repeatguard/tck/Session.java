@@ -2,6 +2,7 @@ package io.github.repeatguard.tck;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.repeatguard.internal.thread.Daemons;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.tck.Check.Pace;
@@ -20,16 +21,19 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
 
 /** One run of the TCK: it overlaps the cases, and tries again those that a busy machine spoiled. */
 final class Session {
+  static final ThreadFactory DAEMONS = Daemons.named("tck");
+
   private static final int MOST_TRIALS = 6;
   private static final int MOST_SUSPECT_TRIALS = 3;
   private static final Duration TRIAL_LIMIT = Duration.ofMinutes(5);
 
   final LockProviderTck subject;
-  final ExecutorService threads = Executors.newCachedThreadPool(Session::daemon);
-  final Crew crew;
+  final ExecutorService threads = Executors.newCachedThreadPool(DAEMONS);
+  final Children children;
   final SlowCalls slowCalls = new SlowCalls();
   private final Semaphore busy = new Semaphore(2, true);
   private final Semaphore connecting = new Semaphore(2, true);
@@ -39,7 +43,7 @@ final class Session {
 
   private Session(LockProviderTck subject) {
     this.subject = subject;
-    this.crew = new Crew(subject, threads);
+    this.children = new Children(subject, threads);
   }
 
   /**
@@ -61,15 +65,9 @@ final class Session {
       return new Report(verdicts, subject.expirySlack(), subject.purgeTime(), took);
     } finally {
       session.threads.shutdownNow();
-      session.crew.close();
+      session.children.close();
       session.shared.forEach(provider -> Trial.closeQuietly(() -> close(provider)));
     }
-  }
-
-  static Thread daemon(Runnable task) {
-    Thread thread = new Thread(task, "repeatguard-tck");
-    thread.setDaemon(true);
-    return thread;
   }
 
   /** Opens a provider and waits for its first answer. Clients are costly, so few start at once. */
@@ -145,17 +143,17 @@ final class Session {
       try {
         perform(check, trial);
         return new Verdict(check, Status.PASSED, retried, null);
-      } catch (Inconclusive doubt) {
-        suspects += doubt.suspect ? 1 : 0;
+      } catch (Inconclusive unclear) {
+        suspects += unclear.suspect ? 1 : 0;
         if (suspects == MOST_SUSPECT_TRIALS) {
-          String detail = "in " + suspects + " trials, " + doubt.getMessage();
-          return new Verdict(check, Status.FAILED, detail, doubt);
+          String detail = "in " + suspects + " trials, " + unclear.getMessage();
+          return new Verdict(check, Status.FAILED, detail, unclear);
         }
         if (trials == MOST_TRIALS) {
-          String detail = "after " + trials + " trials, " + doubt.getMessage();
+          String detail = "after " + trials + " trials, " + unclear.getMessage();
           return new Verdict(check, Status.NOT_CHECKED, detail, null);
         }
-        retried = "it took " + (trials + 1) + " trials, because " + doubt.getMessage();
+        retried = "it took " + (trials + 1) + " trials, because " + unclear.getMessage();
       } catch (NotChecked absent) {
         return new Verdict(check, absent.status, String.valueOf(absent.getMessage()), null);
       } catch (Violation seen) {
@@ -169,15 +167,15 @@ final class Session {
     }
   }
 
-  /** Another trial is granted only if nothing in this one is wrong beyond doubt. */
+  /** Another trial is granted only if nothing in this one is certainly wrong. */
   private void perform(Check check, Trial trial) throws Exception {
-    Inconclusive doubt = null;
+    Inconclusive unclear = null;
     try {
       runAndEnd(check, trial);
     } catch (StoreException e) {
-      doubt = Inconclusive.suspect("a call failed on a slow store: " + e);
+      unclear = Inconclusive.suspect("a call failed on a slow store: " + e);
     } catch (Inconclusive e) {
-      doubt = e;
+      unclear = e;
     }
     Optional<Call> failure = trial.unexplainedFailure();
     if (failure.isPresent()) {
@@ -185,9 +183,9 @@ final class Session {
       violation.initCause((Throwable) failure.get().answer());
       throw violation;
     }
-    if (doubt != null) {
+    if (unclear != null) {
       trial.requireOrderOnEveryKey();
-      throw doubt;
+      throw unclear;
     }
   }
 

@@ -25,7 +25,7 @@ final class ThreadChecks {
 
   static List<Check> all() {
     return List.of(
-        new Check(Rule.INTERRUPT, "platform threads", BUSY, t -> interrupts(t, Session::daemon)),
+        new Check(Rule.INTERRUPT, "platform threads", BUSY, t -> interrupts(t, Session.DAEMONS)),
         new Check(Rule.INTERRUPT, "virtual threads", BUSY, t -> interrupts(t, virtualThreads())),
         new Check(Rule.CLOSE, "twice, and its threads end", WAITING, ThreadChecks::threadsEnd),
         new Check(Rule.CLOSE, "a borrowed client", WAITING, ThreadChecks::borrowed));
@@ -146,7 +146,7 @@ final class ThreadChecks {
         Stream.generate(() -> new FutureTask<>(() -> AcquireChecks.cycles(client, 2)))
             .limit(8)
             .toList();
-    callers.forEach(caller -> Session.daemon(caller).start());
+    callers.forEach(caller -> Session.DAEMONS.newThread(caller).start());
     for (FutureTask<Boolean> caller : callers) {
       Trial.result(caller);
     }

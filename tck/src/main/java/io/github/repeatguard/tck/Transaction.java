@@ -53,7 +53,7 @@ final class Transaction {
     JoinableLockProvider provider = joinable(client);
     Connection db =
         t.own(t.subject().newConnection().orElseThrow(() -> NotChecked.without("newConnection()")));
-    t.writesPastTheLog();
+    t.writesOutsideTheLog();
     if (isolation != USUAL_ISOLATION) {
       db.setTransactionIsolation(isolation);
     }
@@ -92,7 +92,7 @@ final class Transaction {
     }
     long end = Time.now();
     Violation.unless(!db.isClosed(), what + " closed the connection");
-    unlessEqual(settings, settings(), "after " + what + ", a look at the connection");
+    unlessEqual(settings, settings(), "after " + what + ", reading the connection's settings");
 
     List<Call> calls = new ArrayList<>();
     for (int i = 0; i < requests.size(); i++) {

@@ -223,7 +223,7 @@ final class Trial {
   }
 
   /** Notes that this trial's keys are also written by other means than a {@link Client}. */
-  void writesPastTheLog() {
+  void writesOutsideTheLog() {
     logIsComplete = false;
   }
 

@@ -53,7 +53,7 @@ final class Watchdog {
    */
   <T> T supervise(String what, Duration limit, Callable<T> work) throws Exception {
     FutureTask<T> task = new FutureTask<>(() -> watch(what, limit, work));
-    Session.daemon(task).start();
+    Session.DAEMONS.newThread(task).start();
     try {
       while (!Trial.endsWithin(task, Duration.ofSeconds(1))) {
         Optional<Pending> first = pending.stream().min(Comparator.comparingLong(Pending::deadline));

@@ -92,8 +92,8 @@ class TckRunnerTest {
           toy://me:secret@127.0.0.1 --expiry-slack 5    | Cannot use --expiry-slack
           toy://me:secret@127.0.0.1 --strict=no         | --strict with no value
           toy://me:secret@127.0.0.1 --rules 9.9         | There is no rule "9.9"
-          toy://me:secret@127.0.0.1 --provider redisson | No provider named redisson accepts
-          redis://me:secret@127.0.0.1                   | The class path has [h2, toy]
+          toy://me:secret@127.0.0.1 --provider redisson | No provider named "redisson" accepts
+          redis://me:secret@127.0.0.1                   | Providers on the class path: h2, toy
           toy://me:secret@127.0.0.1:x                   | Cannot use the store URL
           """)
   void badArgumentsAreRefusedWithTheReason(String arguments, String reason) throws Exception {

@@ -39,18 +39,28 @@ public final class Discovery {
   /** Opens the provider for a URL. A name chooses among several that accept it. */
   public static LockProvider open(
       @Nullable String url, @Nullable String name, boolean lossAccepted) {
-    Discovery discovery = new Discovery();
     if (url == null || url.isBlank()) {
-      throw discovery.failure(
-          "No store URL is set. Set the system property repeatguard.url or the environment"
-              + " variable REPEATGUARD_URL, or call RepeatGuard.create(url).");
+      throw new Discovery()
+          .failure(
+              "No store URL is set. Set the system property repeatguard.url or the environment"
+                  + " variable REPEATGUARD_URL, or call RepeatGuard.create(url).");
     }
     String stripped = url.strip();
-    LockProviderFactory factory = discovery.choose(stripped, name == null ? "" : name.strip());
+    LockProviderFactory factory = factoryFor(stripped, name, "repeatguard.provider");
     return factory.create(lossAccepted ? factory.acceptingLoss(stripped) : stripped);
   }
 
-  private LockProviderFactory choose(String url, String name) {
+  /**
+   * Returns the one factory that accepts a URL and, if there is a name, has that name.
+   *
+   * @param nameSetting where the user can give a name, for the message
+   */
+  public static LockProviderFactory factoryFor(
+      String url, @Nullable String name, String nameSetting) {
+    return new Discovery().choose(url, name == null ? "" : name.strip(), nameSetting);
+  }
+
+  private LockProviderFactory choose(String url, String name, String nameSetting) {
     List<LockProviderFactory> fit =
         factories.values().stream()
             .filter(factory -> name.isEmpty() || factory.name().equalsIgnoreCase(name))
@@ -69,7 +79,9 @@ public final class Discovery {
             + fit.stream().map(LockProviderFactory::name).sorted().toList()
             + " all accept the URL "
             + shown
-            + ". Set repeatguard.provider to one of them, or remove the others.");
+            + ". Set "
+            + nameSetting
+            + " to one of them, or remove the others.");
   }
 
   private String cureFor(String url) {

@@ -14,7 +14,7 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 
 /** The child JVMs of a session. They are costly, so cases share those that they do not kill. */
-final class Crew {
+final class Children {
   /** A shared child. The zones are 14 hours ahead of UTC and 11 behind. */
   enum Member {
     FIRST(0, "UTC"),
@@ -40,7 +40,7 @@ final class Crew {
   private final List<Child> started = new ArrayList<>();
   private boolean closed;
 
-  Crew(LockProviderTck subject, ExecutorService threads) {
+  Children(LockProviderTck subject, ExecutorService threads) {
     this.subject = subject;
     this.threads = threads;
   }
