@@ -167,6 +167,7 @@ final class ContainerWriters {
         throw unusable.under(container, stepTo(member));
       }
       if (++count == bounds.length) {
+        Encoding.checkMembers(count);
         bounds = Arrays.copyOf(bounds, 2 * count);
       }
       bounds[count] = to.out.position();

@@ -12,8 +12,12 @@ final class Encoding {
   private static final long LARGE_BYTES = 16L << 20;
 
   /** Growing and sorting a group takes up to three times its size, and others need memory too. */
-  private static final long MAX_GROUP_BYTES =
-      Math.min(MAX_BYTES, Runtime.getRuntime().maxMemory() / 5);
+  private static final long HEAP_SHARE = Runtime.getRuntime().maxMemory() / 5;
+
+  private static final long MAX_GROUP_BYTES = Math.min(MAX_BYTES, HEAP_SHARE);
+
+  /** What sorting takes for each member besides its bytes: an offset, a reference and an array. */
+  private static final int BYTES_PER_MEMBER = 24;
 
   /** Whether the bytes are only counted. */
   private boolean measuring;
@@ -140,6 +144,13 @@ final class Encoding {
     groups++;
   }
 
+  /** Refuses a group of so many members, which a multiset can claim in a few bytes. */
+  static void checkMembers(long members) {
+    if (members * BYTES_PER_MEMBER > HEAP_SHARE) {
+      throw tooLargeToSort();
+    }
+  }
+
   /** Sorts the group's members as unsigned bytes. Member i spans bounds[i] to bounds[i + 1]. */
   void closeGroup(int[] bounds, int members) {
     if (members > 1 && !measuring) {
@@ -181,13 +192,17 @@ final class Encoding {
     } else if (groups == 0) {
       flush();
     } else if (size + bytes > MAX_GROUP_BYTES) {
-      throw new UnusableContentException(
-          "makes a map or a set too large to sort in this heap; pass an id or a digest of it");
+      throw tooLargeToSort();
     }
     if (bytes > buffer.length - size) {
       long wanted = Math.max(size + bytes, Math.max(1024, 2L * buffer.length));
       buffer = Arrays.copyOf(buffer, (int) Math.min(wanted, MAX_GROUP_BYTES));
     }
+  }
+
+  private static UnusableContentException tooLargeToSort() {
+    return new UnusableContentException(
+        "makes a map or a set too large to sort in this heap; pass an id or a digest of it");
   }
 
   private void checkSize(long more) {

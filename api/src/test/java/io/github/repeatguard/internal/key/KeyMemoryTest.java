@@ -4,6 +4,7 @@ import static io.github.repeatguard.internal.key.KeyAssertions.assertOneKey;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ImmutableMultiset;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.VoidAction;
@@ -31,18 +32,22 @@ class KeyMemoryTest {
       for (int i = 0; i < levels; i++) {
         graph = new Node(graph, graph);
       }
-      for (Object request : List.of(Map.of("a", graph), Collections.singletonList(graph))) {
-        try {
-          System.out.println(levels + " " + Key.of("op", request).operation());
-        } catch (IllegalArgumentException e) {
-          System.out.println(levels + " " + e.getMessage());
-        }
-      }
+      print(levels + " ", Map.of("a", graph));
+      print(levels + " ", Collections.singletonList(graph));
+    }
+    print("bag ", ImmutableMultiset.builder().addCopies(true, 2_000_000_000).build());
+  }
+
+  private static void print(String label, Object request) {
+    try {
+      System.out.println(label + Key.of("op", request).operation());
+    } catch (IllegalArgumentException e) {
+      System.out.println(label + e.getMessage());
     }
   }
 
   @Test
-  void aGraphThatSharingMakesHugeIsRefusedBeforeItFillsTheHeap() throws Exception {
+  void aGraphOrMultisetThatSharingMakesHugeIsRefusedBeforeItFillsTheHeap() throws Exception {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     String path = System.getProperty("java.class.path");
     Process small =
@@ -58,7 +63,8 @@ class KeyMemoryTest {
               line -> assertThat(line).contains("23 ", "parts[0][\"a\"]", "in this heap"),
               line -> assertThat(line).isEqualTo("23 op"),
               line -> assertThat(line).isEqualTo("10 op"),
-              line -> assertThat(line).isEqualTo("10 op"));
+              line -> assertThat(line).isEqualTo("10 op"),
+              line -> assertThat(line).contains("bag ", "parts[0]", "in this heap"));
     } finally {
       small.destroyForcibly();
     }
