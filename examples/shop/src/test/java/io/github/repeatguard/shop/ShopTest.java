@@ -134,7 +134,7 @@ class ShopTest {
     pay();
     leavePage(() -> browser.findElement(By.id("again")).click());
     assertThat(texts("h2")).isNotEqualTo(first);
-    leavePage(() -> browser.executeScript("history.go(-2)"));
+    leavePage(() -> goBack(2));
     assertThat(browser.executeScript("return window.mark")).as("the page is loaded anew").isNull();
     assertThat(texts("h2")).isEqualTo(first);
     leavePage(() -> browser.navigate().refresh());
@@ -216,6 +216,14 @@ class ShopTest {
           "Input.dispatchMouseEvent",
           Map.of("type", type, "x", point.x, "y", point.y, "button", "left", "clickCount", count));
     }
+  }
+
+  /** A script that did this could be cut off by the navigation before it answers. */
+  private static void goBack(int pages) {
+    Map<String, Object> history = browser.executeCdpCommand("Page.getNavigationHistory", Map.of());
+    int index = ((Number) history.get("currentIndex")).intValue() - pages;
+    Map<?, ?> entry = (Map<?, ?>) ((List<?>) history.get("entries")).get(index);
+    browser.executeCdpCommand("Page.navigateToHistoryEntry", Map.of("entryId", entry.get("id")));
   }
 
   /** Marks the page, acts, and waits until another page has loaded. */
