@@ -55,7 +55,7 @@ public final class Acquirer {
   public CompletableFuture<Answer> acquire(Route route, Bid bid) {
     holds.enter(1);
     long wait = bid.policy().waitUpTo().toNanos();
-    Answer.Taken local = heldHere(bid);
+    Answer.Taken local = heldHere(bid.register(), bid.transaction());
     CompletableFuture<Answer> answer;
     // What only this caller's transaction may know is never shared with other waiters.
     if (local != null && (wait == 0 || !local.isRunning(bid.register()))) {
@@ -70,7 +70,7 @@ public final class Acquirer {
 
   /** Tries once, and shares nothing with other calls. The caller has entered. */
   CompletableFuture<Answer> acquireAlone(Route route, Bid bid) {
-    Answer.Taken local = heldHere(bid);
+    Answer.Taken local = heldHere(bid.register(), bid.transaction());
     return finish(bid, local != null ? completedFuture(local) : ask(route, bid));
   }
 
@@ -118,15 +118,15 @@ public final class Acquirer {
         });
   }
 
-  private Answer.@Nullable Taken heldHere(Bid bid) {
-    Hold local = holds.live(bid.register());
-    return local == null ? null : new Answer.Taken(local.valueFor(bid.transaction()), null);
+  private Answer.@Nullable Taken heldHere(Register register, @Nullable Object transaction) {
+    Hold local = holds.live(register);
+    return local == null ? null : new Answer.Taken(local.valueFor(transaction), null);
   }
 
   private CompletableFuture<Answer> askInLine(Route route, Bid bid) {
-    Hold local = holds.live(bid.register());
+    Answer.Taken local = heldHere(bid.register(), null);
     return local != null
-        ? completedFuture(new Answer.Taken(local.valueFor(null), null))
+        ? completedFuture(local)
         : shared.joinOrAsk(route, bid.register(), () -> ask(route, bid));
   }
 

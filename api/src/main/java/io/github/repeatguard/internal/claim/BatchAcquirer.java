@@ -1,5 +1,7 @@
 package io.github.repeatguard.internal.claim;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.repeatguard.internal.store.Ending;
 import io.github.repeatguard.internal.store.Route;
 import io.github.repeatguard.internal.store.Store;
@@ -26,6 +28,16 @@ public final class BatchAcquirer {
     this.store = store;
     this.holds = holds;
     this.acquirer = acquirer;
+  }
+
+  /** Returns the answer for one bid, which it shares with no other call. */
+  public Answer acquire(Route route, Bid bid) {
+    Duration wait = bid.policy().waitUpTo();
+    if (!wait.isZero()) {
+      return requireNonNull(acquire(route, List.of(bid), wait).get(bid.register().name));
+    }
+    holds.enter(1);
+    return Stages.join(acquirer.acquireAlone(route, bid));
   }
 
   /** Returns an answer for each bid, by its register's name. If it throws, it holds no key. */

@@ -266,9 +266,6 @@ public final class Engine {
     // What a caller reads through its own transaction is not for sharing with other waiters.
     return bid.connection() == null
         ? Stages.join(acquirer.acquire(store.blocking, bid))
-        : requireNonNull(
-            batches
-                .acquire(call.route(), List.of(bid), bid.policy().waitUpTo())
-                .get(bid.register().name));
+        : batches.acquire(call.route(), bid);
   }
 }
