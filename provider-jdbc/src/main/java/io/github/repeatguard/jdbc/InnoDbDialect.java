@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
@@ -29,7 +30,7 @@ abstract class InnoDbDialect extends DirtyReadDialect {
   private static final String OWN_MARK = "CONCAT('tx-',CONNECTION_ID())";
 
   private final String into = sql("INTO {table} (" + COLUMNS + ", expected) VALUES ");
-  private final String row = sql("(?,?,?,IF(?,{now},0)+?,?)");
+  private final String acquireRow = sql("(?,?,?,{now}+?,?)");
   private final String markedRow = sql("(?,?,?,?*{now}+?," + OWN_MARK + ")");
   private final String insertOne = "INSERT IGNORE " + into + markedRow;
   private final String insertExpired =
@@ -49,7 +50,7 @@ abstract class InnoDbDialect extends DirtyReadDialect {
         table,
         "schema-mysql.sql",
         // UNIX_TIMESTAMP(NOW(3)) would be an hour off when daylight saving ends.
-        "(TIMESTAMPDIFF(MICROSECOND,DATE'1970-01-01',UTC_TIMESTAMP(3)) DIV 1000)",
+        "FLOOR(@@timestamp*1000)",
         "IF(expected LIKE 'tx-%', expected, NULL)");
     this.rollsBackOnTimeout = rollsBackOnTimeout;
     this.hasBinaryLog = hasBinaryLog;
@@ -251,8 +252,10 @@ abstract class InnoDbDialect extends DirtyReadDialect {
   }
 
   /** Returns the start of the upsert for the provider's own connections. */
-  final String upsertOf(int rows) {
-    return "INSERT " + into + Sql.repeat(row, rows);
+  final String upsertOf(List<UpsertRow> rows) {
+    StringJoiner values = new StringJoiner(",", "INSERT " + into, "");
+    rows.forEach(row -> values.add(row.expected() == null ? acquireRow : "(?,?,?,?,?)"));
+    return values.toString();
   }
 
   /**
@@ -283,7 +286,7 @@ abstract class InnoDbDialect extends DirtyReadDialect {
       statement.setString(++next, row.key());
       statement.setString(++next, row.entry().token());
       statement.setBytes(++next, row.entry().value());
-      statement.setBoolean(++next, row.expected() == null);
+
       statement.setLong(++next, row.expiry());
       statement.setString(++next, row.expected());
     }
@@ -330,7 +333,7 @@ abstract class InnoDbDialect extends DirtyReadDialect {
   }
 
   /** The expiry of a released row is minus the time. */
-  private static int sign(UpsertRow row) {
+  private static long sign(UpsertRow row) {
     return row.ttl() == 0 ? -1 : 1;
   }
 }

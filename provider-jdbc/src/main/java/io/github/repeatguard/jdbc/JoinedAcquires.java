@@ -65,7 +65,11 @@ final class JoinedAcquires {
       write(absent, rows -> dialect.insert(db, rows, again), seen, after);
       write(free, rows -> dialect.takeOver(db, rows), seen, after);
       if (!again) {
-        count(acquires, absent.size());
+        if (absent.size() == acquires.size() && haveWon(acquires)) {
+          readFirst.metNewKeys(acquires.size());
+          return;
+        }
+        readFirst.metDuplicate();
       }
       open = open.stream().filter(not(Command::isAnswered)).toList();
       if (open.isEmpty()) {
@@ -86,16 +90,13 @@ final class JoinedAcquires {
     }
   }
 
-  private void count(List<Command> acquires, int inserted) {
-    if (inserted == acquires.size() && acquires.stream().allMatch(JoinedAcquires::hasWon)) {
-      readFirst.metNewKeys(inserted);
-    } else {
-      readFirst.metDuplicate();
+  private static boolean haveWon(List<Command> acquires) {
+    for (Command acquire : acquires) {
+      if (!acquire.isAnswered() || !acquire.entry().equals(acquire.live())) {
+        return false;
+      }
     }
-  }
-
-  private static boolean hasWon(Command acquire) {
-    return acquire.isAnswered() && acquire.entry().equals(acquire.live());
+    return true;
   }
 
   /**

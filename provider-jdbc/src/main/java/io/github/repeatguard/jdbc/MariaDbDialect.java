@@ -46,7 +46,7 @@ final class MariaDbDialect extends InnoDbDialect {
     // A first try outwaits another batch of the provider, which spares the log an error.
     String limits = again ? NO_WAIT + "," + timeLimit(connection) : briefly(50 + rows.size() / 2);
     // The modes ORACLE and SIMULTANEOUS_ASSIGNMENT would hide each assignment from the next.
-    String upsert = with("sql_mode='STRICT_ALL_TABLES'," + limits, upsertOf(rows.size()) + ending);
+    String upsert = with("sql_mode='STRICT_ALL_TABLES'," + limits, upsertOf(rows) + ending);
     try (PreparedStatement statement = connection.prepareStatement(upsert)) {
       return Row.from(bindRows(statement, rows));
     } catch (SQLException e) {

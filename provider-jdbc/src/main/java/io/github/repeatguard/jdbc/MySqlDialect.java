@@ -64,7 +64,7 @@ final class MySqlDialect extends InnoDbDialect {
     }
     // Jdbi's transactions go by the auto-commit mode that the pool handed out, which has changed.
     try (Transaction transaction = new Transaction(connection);
-        PreparedStatement upsert = connection.prepareStatement(upsertOf(rows.size()) + ending);
+        PreparedStatement upsert = connection.prepareStatement(upsertOf(rows) + ending);
         PreparedStatement query = connection.prepareStatement(selectWritten + whereKeyIn(keys))) {
       withinASecond(bindRows(upsert, rows));
       Map<String, Row> after = Row.from(Sql.bind(query, keys.toArray()));

@@ -26,9 +26,9 @@ import org.postgresql.util.ServerErrorMessage;
  *
  * <p>Nothing shows an uncommitted row here, and an insert that meets one waits. So a caller's
  * transaction announces each key with an advisory lock. Such locks share a small table in the
- * server, so after 32 of them it takes one shared <i>overflow</i> lock for all its further keys.
- * While another transaction holds that, an insert has to find out by trying: in a savepoint, with a
- * short lock time-out.
+ * server, so after 32 of them it takes a shared <i>overflow</i> lock in place of each further one.
+ * While another transaction holds a key's overflow lock, an insert has to find out by trying: in a
+ * savepoint, with a short lock time-out.
  */
 final class PostgresDialect extends Dialect {
   static final UrlRules URL =
@@ -46,7 +46,10 @@ final class PostgresDialect extends Dialect {
 
   // In these conditions, k is the key.
   private static final String KEY_LOCK = "hashtextextended(k, '{table}'::regclass::bigint)";
-  private static final String OVERFLOW_LOCK = "hashtextextended('', '{table}'::regclass::bigint)";
+
+  /** One of 16, since two statements that test the same lock at once take it to be held. */
+  private static final String OVERFLOW_LOCK = "'{table}'::regclass::int, hashtext(k) & 15";
+
   private static final String KEY_IS_FREE =
       "(pg_try_advisory_lock_shared(%1$s) AND pg_advisory_unlock_shared(%1$s))".formatted(KEY_LOCK);
   private static final String NO_OTHER_OVERFLOWS =
@@ -54,12 +57,15 @@ final class PostgresDialect extends Dialect {
   private static final String OVERFLOW =
       "pg_advisory_xact_lock_shared(%s) IS NOT NULL".formatted(OVERFLOW_LOCK);
 
-  /** The count is a variable of the transaction, which a rollback resets along with the locks. */
+  /**
+   * The count is a variable of the transaction, which a rollback resets along with the locks. Most
+   * transactions need none: one that has no id yet has written nothing, so this is its first key.
+   */
   private static final String ANNOUNCE =
       """
-      CASE WHEN length(concat(%1$s)) < 32
-        THEN pg_try_advisory_xact_lock(%2$s)
+      CASE WHEN txid_current_if_assigned() IS NULL OR length(%1$s) IS DISTINCT FROM 31
           AND set_config('repeatguard.locks', concat(%1$s, '.'), true) IS NOT NULL
+        THEN pg_try_advisory_xact_lock(%2$s)
         ELSE %3$s AND %4$s END"""
           .formatted("current_setting('repeatguard.locks', true)", KEY_LOCK, OVERFLOW, KEY_IS_FREE);
 

@@ -26,7 +26,16 @@ final class Sql {
   static PreparedStatement bind(PreparedStatement statement, @Nullable Object... values)
       throws SQLException {
     for (int i = 0; i < values.length; i++) {
-      statement.setObject(i + 1, values[i]);
+      // For an Object, some drivers try every type that they know.
+      if (values[i] instanceof String text) {
+        statement.setString(i + 1, text);
+      } else if (values[i] instanceof byte[] bytes) {
+        statement.setBytes(i + 1, bytes);
+      } else if (values[i] instanceof Long number) {
+        statement.setLong(i + 1, number);
+      } else {
+        statement.setObject(i + 1, values[i]);
+      }
     }
     return statement;
   }

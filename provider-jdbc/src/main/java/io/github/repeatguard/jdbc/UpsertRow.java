@@ -2,6 +2,7 @@ package io.github.repeatguard.jdbc;
 
 import io.github.repeatguard.spi.Command;
 import io.github.repeatguard.spi.Entry;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,9 @@ record UpsertRow(String key, @Nullable String expected, Entry entry, long expiry
   }
 
   static List<UpsertRow> of(List<Command> commands) {
-    return commands.stream().map(UpsertRow::of).toList();
+    List<UpsertRow> rows = new ArrayList<>(commands.size());
+    commands.forEach(command -> rows.add(of(command)));
+    return rows;
   }
 
   static List<String> keys(List<UpsertRow> rows) {
