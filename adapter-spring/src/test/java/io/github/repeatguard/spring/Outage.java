@@ -14,6 +14,7 @@ final class Outage implements InvocationHandler {
   final AtomicInteger failedCalls = new AtomicInteger();
   final AtomicInteger calls = new AtomicInteger();
   volatile boolean down;
+  volatile Runnable afterCall = () -> {};
   private final LockProvider store;
 
   Outage(InMemoryLockProvider store) {
@@ -41,6 +42,8 @@ final class Outage implements InvocationHandler {
           : method.invoke(store, arguments);
     } catch (InvocationTargetException e) {
       throw e.getTargetException();
+    } finally {
+      afterCall.run();
     }
   }
 }

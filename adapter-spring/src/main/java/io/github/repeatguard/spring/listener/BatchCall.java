@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
@@ -48,14 +49,13 @@ final class BatchCall extends AdvisedCall {
   /** The messages that can never run, and why. */
   private final SortedMap<Integer, RuntimeException> refused = new TreeMap<>();
 
-  /** The positions and the keys of the new messages. */
+  /** The positions of the new messages. */
   private final List<Integer> fresh = new ArrayList<>();
 
-  private final List<Key> freshKeys = new ArrayList<>();
   private boolean acknowledgedDuplicates;
   private @Nullable Object result;
   private int stoppedAt = -1;
-  private int transactionStatus = TransactionSynchronization.STATUS_COMMITTED;
+  private boolean rolledBack;
 
   BatchCall(BatchListener listener, @Nullable Object[] arguments, int limit) {
     this.listener = listener;
@@ -77,28 +77,14 @@ final class BatchCall extends AdvisedCall {
     return stoppedAt;
   }
 
-  /** Returns the keys of the messages that the method did before it stopped. */
-  List<Key> keysBeforeStop() {
-    return freshKeys.subList(0, fresh.indexOf(stoppedAt));
-  }
-
-  Key keyAtStop() {
-    return freshKeys.get(fresh.indexOf(stoppedAt));
-  }
-
   /** Returns whether this try covers all of the container's batch. */
   boolean isWhole() {
     return limit == messages.size();
   }
 
-  /** After a stop, returns whether the work before it is there to stay. */
-  boolean wasCommitted() {
-    return transactionStatus == TransactionSynchronization.STATUS_COMMITTED;
-  }
-
-  /** After a stop, returns whether the work before it was undone. */
-  boolean wasRolledBack() {
-    return transactionStatus == TransactionSynchronization.STATUS_ROLLED_BACK;
+  /** Returns whether the method stopped after some messages, and a rollback then undid those. */
+  boolean lostWorkBeforeStop() {
+    return rolledBack && fresh.indexOf(stoppedAt) > 0;
   }
 
   /** Returns the messages that the method got. */
@@ -124,29 +110,52 @@ final class BatchCall extends AdvisedCall {
       return runMethod(method);
     }
     stoppedAt = -1;
-    RepeatGuard view =
-        guard
-            .with(listener.policy)
-            .with(policy -> freeing(policy, failure -> isNoFailureOfAll(failure, policy)));
+    rolledBack = false;
+    StageRunner runner = (StageRunner) guard.with(listener.policy).with(this::forFailures);
     try {
       var unused =
-          ((StageRunner) view)
-              .tryRunAll(List.copyOf(positions.keySet()), repeats -> run(repeats, method));
+          runner.tryRunAll(
+              List.copyOf(positions.keySet()),
+              new StageRunner.BatchStep<RuntimeException>() {
+                @Override
+                public void run(List<Outcome.@Nullable Repeat<Void>> repeats) {
+                  runFresh(repeats, method);
+                }
+
+                @Override
+                public int finishedBeforeFailure() {
+                  return fresh.indexOf(stoppedAt);
+                }
+              });
     } catch (HandedBack expected) {
       // The method returned, and so does this call.
     }
     return result;
   }
 
-  /** Under atMostOnce, a failed message must not run again, so a stop leaves the batch in doubt. */
-  private boolean isNoFailureOfAll(Throwable failure, Policy policy) {
-    return !ranMethod()
-        || failure instanceof HandedBack
-        || (stoppedAt >= 0 && !policy.atMostOnce());
+  /**
+   * The message that a failure blames is free to run again, except under atMostOnce. Its own
+   * exception is the failure's cause, so keepOnFailure is asked about that too.
+   */
+  private Policy forFailures(Policy given) {
+    Policy policy =
+        given.withFreeOnFailure(
+            given.freeOnFailure().or(failure -> stoppedAt >= 0 && !given.atMostOnce()));
+    Predicate<Throwable> keeps = given.keepOnFailure();
+    if (!keeps.equals(Policy.defaults().keepOnFailure())) {
+      policy =
+          policy.withKeepOnFailure(
+              keeps.or(
+                  failure ->
+                      stoppedAt >= 0
+                          && failure.getCause() != null
+                          && keeps.test(failure.getCause())));
+    }
+    return freeing(policy, failure -> !ranMethod() || failure instanceof HandedBack);
   }
 
   @SuppressWarnings("unchecked") // runGuarded declares Throwable
-  private <X extends Throwable> void run(
+  private <X extends Throwable> void runFresh(
       List<Outcome.@Nullable Repeat<Void>> repeats, ProxyMethodInvocation method) throws X {
     sort(repeats);
     if (fresh.isEmpty()) {
@@ -169,14 +178,12 @@ final class BatchCall extends AdvisedCall {
   /** Parts the messages into new ones, duplicates and refused ones. */
   private void sort(List<Outcome.@Nullable Repeat<Void>> repeats) {
     fresh.clear();
-    freshKeys.clear();
     Set<Integer> duplicates = new TreeSet<>(IntStream.range(0, limit).boxed().toList());
     int next = 0;
     for (Map.Entry<Key, Integer> message : positions.entrySet()) {
       Outcome.Repeat<Void> repeat = repeats.get(next++);
       if (repeat == null) {
         fresh.add(message.getValue());
-        freshKeys.add(message.getKey());
         duplicates.remove(message.getValue());
       } else if (repeat instanceof Outcome.InProgress) {
         throw new RepeatException(repeat);
@@ -199,12 +206,11 @@ final class BatchCall extends AdvisedCall {
     stoppedAt = fresh.get(index);
     if (TransactionSynchronizationManager.isActualTransactionActive()
         && TransactionSynchronizationManager.isSynchronizationActive()) {
-      transactionStatus = TransactionSynchronization.STATUS_UNKNOWN;
       TransactionSynchronizationManager.registerSynchronization(
           new TransactionSynchronization() {
             @Override
             public void afterCompletion(int status) {
-              transactionStatus = status;
+              rolledBack = status == STATUS_ROLLED_BACK;
             }
           });
     }

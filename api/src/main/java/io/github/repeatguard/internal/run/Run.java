@@ -16,6 +16,7 @@ import io.github.repeatguard.internal.thread.Stages;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an action on the caller's thread, and reports its end, or that of its later work. */
@@ -23,8 +24,15 @@ public final class Run<T extends @Nullable Object> {
   private final Settlement settlement;
   private final Store store;
   private final @Nullable Codec<T> codec;
+  private final Consumer<Throwable> afterThrow;
 
   Run(Settlement settlement, @Nullable Codec<T> codec) {
+    this(settlement, codec, failure -> fail(settlement, failure));
+  }
+
+  /** {@code afterThrow} settles the keys if the action throws. */
+  Run(Settlement settlement, @Nullable Codec<T> codec, Consumer<Throwable> afterThrow) {
+    this.afterThrow = afterThrow;
     this.settlement = settlement;
     this.store = settlement.store;
     this.codec = codec;
@@ -52,6 +60,12 @@ public final class Run<T extends @Nullable Object> {
     return settlement
         .succeed(route, done, value)
         .thenApply(confirmed -> new Outcome.Ran<>(value, confirmed));
+  }
+
+  /** Records a failure, on the action's thread. */
+  static void fail(Settlement settlement, @Nullable Throwable failure) {
+    settlement.followTransaction(false);
+    var unused = settlement.fail(settlement.store.blocking, failure);
   }
 
   /** Runs an action whose caller gets the result as it is, also if that is a stage. */
@@ -104,8 +118,7 @@ public final class Run<T extends @Nullable Object> {
       value = action.run();
       later = LaterWork.in(value, store.scheduler);
     } catch (Throwable failure) {
-      settlement.followTransaction(false);
-      var unused = settlement.fail(store.blocking, failure);
+      afterThrow.accept(failure);
       throw failure;
     }
     boolean goesOn = later != null && !later.isDone();

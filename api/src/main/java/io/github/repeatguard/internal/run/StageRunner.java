@@ -23,6 +23,14 @@ public interface StageRunner {
   interface BatchStep<X extends Exception> {
     /** Takes, for each key in order, its repeat, or null if this call has won it. */
     void run(List<Outcome.@Nullable Repeat<Void>> repeats) throws X;
+
+    /**
+     * After {@link #run} has thrown, returns how many of the won keys it had finished before the
+     * one that failed. Those count as a success. With -1, all the keys fail together.
+     */
+    default int finishedBeforeFailure() {
+      return -1;
+    }
   }
 
   /** Like {@link RepeatGuard#tryRunAll}, but the step is called also if no key was won. */
