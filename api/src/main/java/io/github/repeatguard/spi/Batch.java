@@ -15,8 +15,20 @@ final class Batch {
   private final List<Command> commands = new ArrayList<>();
   private int bytes;
 
-  /** Adds a command, unless it must wait for a later batch. */
-  boolean add(Command command) {
+  /**
+   * Adds the commands that have no answer yet, and returns those that must wait for a later batch.
+   */
+  List<Command> fill(List<Command> offered) {
+    List<Command> rest = new ArrayList<>();
+    for (Command command : offered) {
+      if (!command.isAnswered() && !add(command)) {
+        rest.add(command);
+      }
+    }
+    return rest;
+  }
+
+  private boolean add(Command command) {
     Command first = byKey.get(command.key());
     if (first != null) {
       // All were called before any is sent, so the store could have run them back to back, and

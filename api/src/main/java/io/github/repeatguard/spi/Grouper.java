@@ -74,16 +74,8 @@ final class Grouper {
 
   /** Returns the command's answer, which is a Throwable if it failed. */
   Object call(Command command) {
-    if (limits.callerMaySend() && !closed.get() && queue.isEmpty() && enter(laneCount.lanes())) {
-      boolean interrupted = Thread.interrupted();
-      try {
-        interrupted |= send(List.of(command), /* wasQueued= */ false);
-      } finally {
-        leave();
-        if (interrupted) {
-          Thread.currentThread().interrupt();
-        }
-      }
+    if (enterAsCaller()) {
+      sendAsCaller(List.of(command));
     } else {
       enqueue(command);
       if (laneCount.isCrowded()) {
@@ -91,6 +83,37 @@ final class Grouper {
       }
     }
     return command.await();
+  }
+
+  /**
+   * Sends as many of the commands as make one batch on this thread, if it may, and queues the rest.
+   */
+  void sendOrEnqueue(List<Command> commands) {
+    List<Command> rest = commands;
+    if (commands.size() <= limits.maxCommands() && enterAsCaller()) {
+      Batch batch = new Batch();
+      rest = batch.fill(commands);
+      sendAsCaller(batch.commands());
+    }
+    if (!rest.isEmpty()) {
+      enqueue(rest);
+    }
+  }
+
+  private boolean enterAsCaller() {
+    return limits.callerMaySend() && !closed.get() && queue.isEmpty() && enter(laneCount.lanes());
+  }
+
+  private void sendAsCaller(List<Command> batch) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      interrupted |= send(batch, /* wasQueued= */ false);
+    } finally {
+      leave();
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 
   /**
@@ -311,12 +334,7 @@ final class Grouper {
     /** Sends what fits in one batch, and returns the rest. */
     private List<Command> sendSome(List<Command> commands) {
       Batch batch = new Batch();
-      List<Command> rest = new ArrayList<>();
-      for (Command command : commands) {
-        if (!command.isAnswered() && !batch.add(command)) {
-          rest.add(command);
-        }
-      }
+      List<Command> rest = batch.fill(commands);
       if (!batch.commands().isEmpty()) {
         setSending(Thread.currentThread());
         send(batch.commands(), /* wasQueued= */ true);

@@ -110,12 +110,20 @@ public abstract class GroupingLockProvider implements LockProvider {
   /** Queues the commands for this provider's own threads. */
   @Override
   public final void submit(List<Command> commands, Executor blocking) {
-    Map<Grouper, List<Command>> byShard = new HashMap<>(2);
-    for (Command command : commands) {
-      command.store = store;
-      byShard.computeIfAbsent(grouperOf(command), first -> new ArrayList<>()).add(command);
+    byShard(commands).forEach(Grouper::enqueue);
+  }
+
+  /**
+   * Returns once each command is answered or failed. Like a lone call, one batch for one server
+   * goes out on this thread where the {@link Limits} allow it.
+   */
+  public final void submitAndWait(List<Command> commands) {
+    Map<Grouper, List<Command>> byShard = byShard(commands);
+    byShard.forEach(byShard.size() == 1 ? Grouper::sendOrEnqueue : Grouper::enqueue);
+    // The last is answered last, so this thread is woken once.
+    for (int i = commands.size() - 1; i >= 0; i--) {
+      var unused = commands.get(i).await();
     }
-    byShard.forEach(Grouper::enqueue);
   }
 
   @Override
@@ -150,6 +158,15 @@ public abstract class GroupingLockProvider implements LockProvider {
 
   final void runInBackground(Runnable task) {
     threads.start(task);
+  }
+
+  private Map<Grouper, List<Command>> byShard(List<Command> commands) {
+    Map<Grouper, List<Command>> byShard = new HashMap<>(2);
+    for (Command command : commands) {
+      command.store = store;
+      byShard.computeIfAbsent(grouperOf(command), first -> new ArrayList<>()).add(command);
+    }
+    return byShard;
   }
 
   private Grouper grouperOf(Command command) {

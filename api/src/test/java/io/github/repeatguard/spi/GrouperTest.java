@@ -103,6 +103,24 @@ class GrouperTest {
   }
 
   @Test
+  void aCallerWithManyKeysSendsOneBatchItselfAndQueuesWhatDoesNotFit() {
+    Command small = command(Kind.ACQUIRE, "a", "t", 10);
+    Command large = command(Kind.ACQUIRE, "b", "t", 513 * 1024);
+    Command over = command(Kind.ACQUIRE, "c", "t", 513 * 1024);
+    grouper.sendOrEnqueue(List.of(small, large, over));
+    assertThat(batches).containsExactly(List.of(small, large));
+    drain();
+    assertThat(over.live()).isEqualTo(over.entry());
+
+    batches.clear();
+    grouper.sendOrEnqueue(
+        IntStream.range(0, 101).mapToObj(i -> command(Kind.ACQUIRE, "k" + i, "t", 0)).toList());
+    assertThat(batches).as("several batches share one deadline in the queue").isEmpty();
+    drain();
+    assertThat(batches).map(List::size).containsExactly(100, 1);
+  }
+
+  @Test
   void batchesKeepToTheirLimitsOfCountAndBytes() {
     IntStream.range(0, 250).forEach(i -> queue(Kind.ACQUIRE, "k" + i, 0));
     drain();

@@ -161,8 +161,14 @@ public final class Store {
   private void sendAndWait(List<Command> commands) {
     if (commands.size() == 1) {
       commands.get(0).runOn(provider);
-      return;
+    } else if (provider instanceof GroupingLockProvider grouping) {
+      grouping.submitAndWait(commands);
+    } else {
+      submitAndWait(commands);
     }
+  }
+
+  private void submitAndWait(List<Command> commands) {
     CompletableFuture<StoreException> failed = new CompletableFuture<>();
     CompletableFuture<?> answered =
         CompletableFuture.allOf(
