@@ -8,14 +8,21 @@
 -- The reply has one item for each key: for an acquire, the entry that was there, or nil; otherwise
 -- 1 or 0 for whether it applied. A command that failed has a list with its error.
 local call, sub, keys, args, replies = redis.pcall, string.sub, KEYS, ARGV, {}
+-- One read for all keys is cheaper. It is believed only where a write follows, so it may also fail.
+local found = #keys > 3 and call('MGET', unpack(keys)) or {}
 for i = 1, #keys do
   local key, expected, entry = keys[i], args[3 * i - 2], args[3 * i - 1]
-  -- GETEX counts as a write, so a replica refuses it rather than answer from old data.
-  local live = call('GETEX', key)
+  local live = found[i]
+  local matches = live and expected ~= '' and sub(live, 1, #expected) == expected
+  if not matches then
+    -- GETEX counts as a write, so a replica refuses it rather than answer from old data.
+    live = call('GETEX', key)
+    matches = expected == '' and not live
+        or expected ~= '' and type(live) == 'string' and sub(live, 1, #expected) == expected
+  end
   local last, applied = live, 0
   if type(live) ~= 'table' then
-    if (live and expected ~= '' and sub(live, 1, #expected) == expected)
-        or (not live and expected == '') then
+    if matches then
       applied = 1
       last = entry == '' and call('DEL', key) or call('SET', key, entry, 'PX', args[3 * i])
     elseif live and entry ~= '' then

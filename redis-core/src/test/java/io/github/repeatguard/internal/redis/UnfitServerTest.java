@@ -8,14 +8,17 @@ import io.github.repeatguard.Key;
 import io.github.repeatguard.Outcome;
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.spi.Command;
+import io.github.repeatguard.spi.Entry;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.spi.UnreadableEntryException;
 import io.github.repeatguard.testsupport.LocalServer;
 import io.github.repeatguard.testsupport.RedisNode;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -169,6 +172,34 @@ class UnfitServerTest {
 
       assertThat(renewal.applied()).isTrue();
       assertThatThrownBy(forbidden::applied).hasMessageContaining("NOPERM");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"+mget", "-mget"})
+  void eachKeyOfALargeBatchGetsItsOwnAnswer(String right) throws IOException {
+    redis.call("ACL", "SETUSER", "default", right);
+    redis.call("RPUSH", "list", "item");
+    try (RedisProvider provider = (RedisProvider) Calls.open(url)) {
+      List.of("mine", "released").forEach(key -> Calls.wins(provider, key, "token"));
+      Calls.wins(provider, "theirs", "token2");
+      Calls.wins(provider, "resent", "done");
+      List<Command> replaces =
+          Stream.of("mine", "resent", "theirs", "free", "list")
+              .map(key -> Command.replace(key, "token", Calls.entry("done"), Calls.MINUTE))
+              .toList();
+
+      provider.send(
+          Stream.concat(replaces.stream(), Stream.of(Command.release("released", "token")))
+              .toList());
+
+      assertThat(replaces.subList(0, 4))
+          .map(Command::applied)
+          .containsExactly(true, true, false, false);
+      assertThatThrownBy(replaces.get(4)::applied).isInstanceOf(UnreadableEntryException.class);
+      assertThat(Stream.of("mine", "theirs", "free", "released"))
+          .map(key -> provider.read(key).map(Entry::token).orElse("none"))
+          .containsExactly("done", "token2", "none", "none");
     }
   }
 
