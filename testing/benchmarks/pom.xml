@@ -176,6 +176,10 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-kafka</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+    </dependency>
     <!-- Spring reads these annotations at run time. -->
     <dependency>
       <groupId>org.jspecify</groupId>

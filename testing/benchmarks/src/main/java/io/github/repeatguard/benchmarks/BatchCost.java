@@ -31,7 +31,7 @@ final class BatchCost {
       turns.add(
           Payments.INBOX,
           payments.inTransaction((db, all) -> pay(db, payments.enterEach(db, all))));
-      if (bench.site == Site.POSTGRESQL || bench.site == Site.MARIADB) {
+      if (bench.site.isPostgresOrMariaDb()) {
         turns.add(
             Payments.INBOX + ", one statement",
             payments.inTransaction((db, all) -> pay(db, payments.enterAll(db, all))));
@@ -40,7 +40,7 @@ final class BatchCost {
           Contender.REPEATGUARD,
           payments.inTransaction(
               (db, all) -> guard.within(db).tryRunAll(KEYS, all, fresh -> pay(db, fresh))));
-      race(bench, turns, field, new Turns.Target(Payments.INBOX, 2));
+      race(turns, field, new Turns.Target(Payments.INBOX, 2));
     }
   }
 
@@ -59,13 +59,11 @@ final class BatchCost {
       turns.add(
           Contender.REPEATGUARD,
           all -> guard.tryRunAll(KEYS, all, fresh -> runs.add(fresh.size())));
-      race(bench, turns, field, new Turns.Target(Contender.SHEDLOCK, 10));
+      race(turns, field, new Turns.Target(Contender.SHEDLOCK, 10));
     }
   }
 
-  private static void race(Bench bench, Turns turns, Field field, Turns.Target target)
-      throws Exception {
-    turns.warmUp(bench.options.warmUp().dividedBy(2));
+  private static void race(Turns turns, Field field, Turns.Target target) throws Exception {
     turns.race(Part.BATCHES, Load.ONE, Contender.REPEATGUARD, List.of(target));
     field.clear(Contender.REPEATGUARD);
   }

@@ -12,10 +12,10 @@ final class Bench implements AutoCloseable {
   final Results results;
   private @Nullable Server server;
 
-  Bench(Site site, Options options) {
+  Bench(Site site, Options options, Results results) {
     this.site = site;
     this.options = options;
-    this.results = new Results(options.out);
+    this.results = results;
   }
 
   Server server() {
@@ -46,8 +46,14 @@ final class Bench implements AutoCloseable {
 
   @Override
   public void close() {
+    stopServer();
+  }
+
+  /** The next use starts a new one. */
+  void stopServer() {
     if (server != null) {
       server.close();
+      server = null;
     }
   }
 }

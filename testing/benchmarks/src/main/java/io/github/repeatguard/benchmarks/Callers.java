@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -11,18 +12,20 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongFunction;
 import org.HdrHistogram.AtomicHistogram;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Threads that each make one call after another. A round is timed until its last call returns, so
+ * Callers that each make one call after another. A round is timed until its last call returns, so
  * that work which is queued or starved at the end still counts, in throughput and in latency.
  */
 final class Callers implements AutoCloseable {
   static final boolean HAS_VIRTUAL_THREADS = Runtime.version().feature() >= 21;
 
-  private static final long LONGEST_CALL = TimeUnit.MINUTES.toNanos(10);
+  /** A round fails if a call is still out so long after its end. */
+  private static final long LONGEST_CALL = TimeUnit.MINUTES.toNanos(1);
 
   /** The calls of a round are numbered from 0, with no gap. */
   interface Call {
@@ -52,15 +55,29 @@ final class Callers implements AutoCloseable {
   }
 
   Sample runFor(Duration time, Call call) throws Exception {
-    return run(new Round(time.toNanos(), Long.MAX_VALUE, call));
+    return onThreads(new Round(time.toNanos(), Long.MAX_VALUE), call);
   }
 
   /** Makes so many calls, and fails if any does. */
   Sample runTimes(long calls, Call call) throws Exception {
-    return run(new Round(Long.MAX_VALUE, calls, call)).orThrow();
+    return onThreads(new Round(Long.MAX_VALUE - LONGEST_CALL, calls), call).orThrow();
   }
 
-  private Sample run(Round round) throws Exception {
+  /** Like {@link #runFor} with no threads: the end of each call starts its caller's next. */
+  Sample startFor(Duration time, LongFunction<CompletionStage<?>> call) throws Exception {
+    Round round = new Round(time.toNanos(), Long.MAX_VALUE);
+    List<Future<Long>> ends = new ArrayList<>();
+    long cpuBefore = Gauges.cpuNanos();
+    long start = System.nanoTime();
+    for (int i = 0; i < count; i++) {
+      CompletableFuture<Long> end = new CompletableFuture<>();
+      ends.add(end);
+      round.startFrom(start, call, end);
+    }
+    return round.await(ends, cpuBefore);
+  }
+
+  private Sample onThreads(Round round, Call call) throws Exception {
     CountDownLatch ready = new CountDownLatch(count);
     CompletableFuture<Long> start = new CompletableFuture<>();
     List<Future<Long>> ends = new ArrayList<>();
@@ -69,23 +86,13 @@ final class Callers implements AutoCloseable {
           threads.submit(
               () -> {
                 ready.countDown();
-                return round.callFrom(start.get());
+                return round.callFrom(start.get(), call);
               }));
     }
     ready.await();
     long cpuBefore = Gauges.cpuNanos();
     start.complete(System.nanoTime());
-    long nanos = 1;
-    for (Future<Long> end : ends) {
-      nanos = Math.max(nanos, end.get(LONGEST_CALL * 3, TimeUnit.NANOSECONDS));
-    }
-    return new Sample(
-        round.latency.getTotalCount(),
-        nanos,
-        round.latency.getValueAtPercentile(99),
-        Gauges.cpuNanos() - cpuBefore,
-        round.errors.get(),
-        round.firstError.get());
+    return round.await(ends, cpuBefore);
   }
 
   @Override
@@ -94,40 +101,88 @@ final class Callers implements AutoCloseable {
   }
 
   private static final class Round {
-    final Histogram latency = new AtomicHistogram(LONGEST_CALL, 2);
-    final AtomicLong errors = new AtomicLong();
-    final AtomicReference<@Nullable Throwable> firstError = new AtomicReference<>();
+    private final Histogram latency = new AtomicHistogram(LONGEST_CALL, 2);
+    private final AtomicLong errors = new AtomicLong();
+    private final AtomicReference<@Nullable Throwable> firstError = new AtomicReference<>();
     private final AtomicLong next = new AtomicLong();
     private final long maxNanos;
     private final long maxCalls;
-    private final Call call;
 
-    Round(long maxNanos, long maxCalls, Call call) {
+    Round(long maxNanos, long maxCalls) {
       this.maxNanos = maxNanos;
       this.maxCalls = maxCalls;
-      this.call = call;
     }
 
     /** Returns how long after the start this caller ended. Each makes at least one call. */
-    long callFrom(long start) {
+    long callFrom(long start, Call call) {
       long now = System.nanoTime();
       do {
         long number = next.getAndIncrement();
         if (number >= maxCalls) {
           break;
         }
-        long before = now;
         try {
           call.make(number);
-          now = System.nanoTime();
-          latency.recordValue(now - before);
+          now = ended(now, null);
         } catch (Exception e) {
-          now = System.nanoTime();
-          errors.incrementAndGet();
-          firstError.compareAndSet(null, e);
+          now = ended(now, e);
         }
       } while (now - start < maxNanos);
       return now - start;
+    }
+
+    /** Like {@link #callFrom}, and puts its answer in {@code end}. */
+    void startFrom(long start, LongFunction<CompletionStage<?>> call, CompletableFuture<Long> end) {
+      CompletableFuture<Long> elapsed;
+      // A loop, since calls that end at once would otherwise overflow the stack.
+      do {
+        long before = System.nanoTime();
+        elapsed =
+            call.apply(next.getAndIncrement())
+                .handle((result, failure) -> ended(before, failure) - start)
+                .toCompletableFuture();
+      } while (elapsed.isDone() && elapsed.join() < maxNanos);
+      var unused =
+          elapsed
+              .thenAccept(
+                  nanos -> {
+                    if (nanos < maxNanos) {
+                      startFrom(start, call, end);
+                    } else {
+                      end.complete(nanos);
+                    }
+                  })
+              .exceptionally(
+                  failure -> {
+                    end.completeExceptionally(failure);
+                    return null;
+                  });
+    }
+
+    Sample await(List<Future<Long>> ends, long cpuBefore) throws Exception {
+      long nanos = 1;
+      for (Future<Long> end : ends) {
+        nanos = Math.max(nanos, end.get(maxNanos + LONGEST_CALL, TimeUnit.NANOSECONDS));
+      }
+      return new Sample(
+          latency.getTotalCount(),
+          nanos,
+          latency.getValueAtPercentile(99),
+          Gauges.cpuNanos() - cpuBefore,
+          errors.get(),
+          firstError.get());
+    }
+
+    /** Counts a call, and returns the time. */
+    private long ended(long began, @Nullable Throwable failure) {
+      long now = System.nanoTime();
+      if (failure == null) {
+        latency.recordValue(Math.min(now - began, LONGEST_CALL));
+      } else {
+        errors.incrementAndGet();
+        firstError.compareAndSet(null, failure);
+      }
+      return now;
     }
   }
 }

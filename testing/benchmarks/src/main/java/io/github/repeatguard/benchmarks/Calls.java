@@ -4,7 +4,7 @@ import io.github.repeatguard.Attempt;
 import io.github.repeatguard.Claim;
 import io.github.repeatguard.Outcome;
 import io.github.repeatguard.RepeatGuard;
-import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Calls that fail unless they end as expected, so that nothing is timed by mistake. */
@@ -14,6 +14,14 @@ final class Calls {
   /** Returns a plain call on a fresh key. */
   static Callers.Call plain(RepeatGuard guard) {
     return fresh(request -> expect(Outcome.Ran.class, guard.tryRun(request.key(), () -> true)));
+  }
+
+  /** Runs so many fresh requests at once. */
+  static void batch(RepeatGuard guard, int size) {
+    List<Request> requests = Request.from(Request.freshSeries(), size);
+    guard
+        .tryRunAll(Request::key, requests, fresh -> {})
+        .forEach(outcome -> expect(Outcome.Ran.class, outcome));
   }
 
   interface OnRequest {
@@ -41,18 +49,5 @@ final class Calls {
     if (!condition) {
       throw new IllegalStateException(otherwise);
     }
-  }
-
-  /** Makes plain calls until the compilers have little left to do, or the time is up. */
-  static void warmUp(RepeatGuard guard, Callers callers, Field field, Duration limit)
-      throws Exception {
-    long end = System.nanoTime() + limit.toNanos();
-    long compiled;
-    do {
-      compiled = Gauges.compileMillis();
-      callers.runFor(Duration.ofMillis(400), plain(guard)).orThrow();
-      field.clear(Contender.REPEATGUARD);
-      Gauges.awaitCompilers(limit.dividedBy(10));
-    } while (Gauges.compileMillis() - compiled > 60 && System.nanoTime() < end);
   }
 }

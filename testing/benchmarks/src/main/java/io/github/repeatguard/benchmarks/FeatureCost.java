@@ -15,23 +15,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Times each of the {@link Features} from one thread, in turns with a plain call. */
+/** Times each feature from one thread, in turns with a plain call. */
 final class FeatureCost {
+  /** In memory, a short window keeps a round's entries from filling the heap. */
+  static final Duration MEMORY_WINDOW = Duration.ofMillis(10);
+
+  private static final Logger GUARD_LOG = Logger.getLogger(RepeatGuard.class.getPackageName());
+
   private FeatureCost() {}
 
   static void run(Bench bench) throws Exception {
     boolean memory = bench.site == Site.MEMORY;
     try (InMemoryLockProvider store = new InMemoryLockProvider();
         Field field = memory ? null : bench.field()) {
-      // In memory, a short window keeps a round's entries from filling the heap.
       Supplier<RepeatGuard.Builder> builder =
           () ->
               memory
-                  ? RepeatGuard.builder()
-                      .provider(store)
-                      .policy(p -> p.withWindow(Duration.ofMillis(10)))
+                  ? RepeatGuard.builder().provider(store).policy(p -> p.withWindow(MEMORY_WINDOW))
                   : bench.guard(bench.site.provider);
       LongAdder outcomes = new LongAdder();
       Listener counter =
@@ -41,38 +45,49 @@ final class FeatureCost {
               outcomes.increment();
             }
           };
+      Catalog catalog = new Catalog();
       try (RepeatGuard guard = builder.get().build();
           RepeatGuard listened = builder.get().listener(counter).build();
-          Features features = new Features(guard, listened, bench.options.round())) {
-        Map<String, Features.Feature> chosen = new LinkedHashMap<>(features.all());
-        chosen
+          Features features = new Features(guard, listened, bench.options.round());
+          TransactionFeatures transactions = new TransactionFeatures(guard, builder.get());
+          SpringFeatures spring = new SpringFeatures(bench)) {
+        features.addTo(catalog);
+        transactions.addTo(catalog);
+        if (field instanceof SqlField database) {
+          transactions.addJoinedTo(catalog, database.filledPool(1));
+        }
+        spring.addTo(catalog);
+        catalog
+            .features
             .keySet()
             .removeIf(name -> !name.equals(Features.PLAIN) && !bench.options.wants(name));
-        report(bench, measure(bench.options, chosen, field));
+        // Each doubt would print a warning.
+        GUARD_LOG.setLevel(Level.SEVERE);
+        report(bench, measure(bench.options, catalog, field));
       }
     }
   }
 
   private static Map<String, List<Sample>> measure(
-      Options options, Map<String, Features.Feature> features, @Nullable Field field)
-      throws Exception {
+      Options options, Catalog catalog, @Nullable Field field) throws Exception {
     Map<String, List<Sample>> samples = new LinkedHashMap<>();
-    int warmUps = options.quick ? 1 : 3;
     try (Callers caller = Callers.platform(1)) {
-      for (int round = -warmUps; round < options.rounds(); round++) {
-        Progress.say("%s", round < 0 ? "warming up" : "round " + (round + 1));
-        Duration time = round < 0 ? options.warmUp().dividedBy(50) : options.round().dividedBy(5);
-        for (Map.Entry<String, Features.Feature> feature : features.entrySet()) {
-          Sample sample = caller.runFor(time, feature.getValue().prepare()).orThrow();
-          if (field != null) {
-            field.clear(Contender.REPEATGUARD);
-          }
-          if (round < 0) {
-            Gauges.awaitCompilers(time);
-          } else {
-            samples.computeIfAbsent(feature.getKey(), name -> new ArrayList<>()).add(sample);
-          }
-        }
+      Compilers.Pass pass =
+          number -> {
+            for (Map.Entry<String, Catalog.Feature> feature : catalog.features.entrySet()) {
+              Callers.Call call = feature.getValue().prepare();
+              samples
+                  .computeIfAbsent(feature.getKey(), name -> new ArrayList<>())
+                  .add(caller.runFor(options.round().dividedBy(6), call).orThrow());
+              if (field != null) {
+                field.clear(Contender.REPEATGUARD);
+              }
+            }
+          };
+      Compilers.warmUp(options.warmUp().multipliedBy(2), pass);
+      samples.clear();
+      for (int round = 0; round < options.rounds(); round++) {
+        pass.run(round);
       }
     }
     return samples;
@@ -85,9 +100,9 @@ final class FeatureCost {
       double nanos = nanos(feature.getValue());
       Row row =
           Row.of(Part.FEATURES, bench.site + ": " + name)
-              .with("Time", Units.time(nanos))
-              .with("Against a plain call", Units.ratio(nanos / plain));
-      boolean annotation = name.equals(Features.PROXY) || name.equals(Features.SPRING);
+              .time("Time", nanos)
+              .ratio("Against a plain call", nanos / plain);
+      boolean annotation = name.equals(Features.PROXY) || name.equals(SpringFeatures.ANNOTATION);
       bench.results.save(
           annotation && bench.site == Site.MEMORY ? row.target("under 5 µs", nanos < 5000) : row);
     }

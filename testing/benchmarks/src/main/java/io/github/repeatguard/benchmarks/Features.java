@@ -8,30 +8,20 @@ import io.github.repeatguard.Outcome;
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.RepeatGuarded;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
-import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
-import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 
-/** One call of each feature. */
+/** One call of each feature that needs neither Spring nor a transaction. */
 final class Features implements AutoCloseable {
   static final String PLAIN = "plain tryRun";
   static final String PROXY = "@RepeatGuarded through guard.proxy";
-  static final String SPRING = "@RepeatGuarded through Spring AOP";
-
-  /** Readies the store for a round, and returns the call. */
-  interface Feature {
-    Callers.Call prepare() throws Exception;
-  }
+  static final List<Integer> RESULT_SIZES = List.of(100, 10 << 10, 512 << 10);
+  static final List<Integer> BATCH_SIZES = List.of(3, 100, 5000);
 
   /** What the annotation guards. */
   public interface Shop {
@@ -47,13 +37,7 @@ final class Features implements AutoCloseable {
     }
   }
 
-  @EnableAutoConfiguration(
-      exclude = {DataSourceAutoConfiguration.class, KafkaAutoConfiguration.class})
-  static final class Application {}
-
-  private final Map<String, Feature> all = new LinkedHashMap<>();
-  private final AnnotationConfigApplicationContext spring =
-      new AnnotationConfigApplicationContext();
+  private final RepeatGuard listened;
   private final ExecutorService waiter = Executors.newSingleThreadExecutor();
   private final RepeatGuard guard;
 
@@ -61,33 +45,43 @@ final class Features implements AutoCloseable {
   private final RepeatGuard remembering;
 
   /** {@code listened} has a listener, and is otherwise like {@code guard}. */
-  Features(RepeatGuard guard, RepeatGuard listened, Duration round) throws Exception {
+  Features(RepeatGuard guard, RepeatGuard listened, Duration round) {
+    this.listened = listened;
     this.guard = guard;
     this.remembering = guard.with(policy -> policy.withWindow(round.plusSeconds(30)));
-    all.put(PLAIN, () -> Calls.plain(guard));
-    all.put("no window", () -> Calls.plain(guard.with(p -> p.withWindow(Duration.ZERO))));
+  }
+
+  void addTo(Catalog all) throws Exception {
+    all.add(PLAIN, () -> Calls.plain(guard));
+    all.add("no window", () -> Calls.plain(guard.with(p -> p.withWindow(Duration.ZERO))));
     repeat(
-        "a repeat", key -> Calls.expect(Outcome.AlreadyDone.class, guard.tryRun(key, () -> true)));
-    all.put("listener", () -> Calls.plain(listened));
-    addReplay();
-    addFingerprints();
-    addWaiting();
-    addClaims();
-    addFrontDoors();
+        all,
+        "a repeat",
+        key -> Calls.expect(Outcome.AlreadyDone.class, guard.tryRun(key, () -> true)));
+    all.add("listener", () -> Calls.plain(listened));
+    addReplay(all);
+    addFingerprints(all);
+    addWaiting(all);
+    addClaims(all);
+    addFrontDoors(all);
+    for (int size : BATCH_SIZES) {
+      all.add("tryRunAll of %,d".formatted(size), () -> n -> Calls.batch(guard, size));
+    }
   }
 
-  Map<String, Feature> all() {
-    return all;
+  static byte[] randomBytes(int size) {
+    byte[] bytes = new byte[size];
+    ThreadLocalRandom.current().nextBytes(bytes);
+    return bytes;
   }
 
-  private void addReplay() {
+  private void addReplay(Catalog all) {
     Codec<byte[]> codec = Codec.bytes();
-    for (int size : new int[] {100, 10 << 10, 512 << 10}) {
-      byte[] result = new byte[size];
-      ThreadLocalRandom.current().nextBytes(result);
+    for (int size : RESULT_SIZES) {
+      byte[] result = randomBytes(size);
       String name = "replay of " + Units.bytes(size);
-      first(name + ", first call", request -> guard.tryRun(request.key(), codec, () -> result));
-      all.put(
+      all.first(name + ", first call", request -> guard.tryRun(request.key(), codec, () -> result));
+      all.add(
           name + ", repeat",
           () -> {
             Key key = freshKey();
@@ -98,25 +92,26 @@ final class Features implements AutoCloseable {
     }
   }
 
-  private void addFingerprints() {
+  private void addFingerprints(Catalog all) {
     Order order = Order.typical();
-    first(
+    all.first(
         "fingerprint of an order",
         request -> guard.tryRun(Key.id("pay", request.order()).withFingerprint(order), () -> true));
     repeat(
+        all,
         "fingerprint mismatch",
         key ->
             Calls.expect(
                 Outcome.Mismatch.class, guard.tryRun(key.withFingerprint(order), () -> true)));
   }
 
-  private void addWaiting() throws Exception {
+  private void addWaiting(Catalog all) throws Exception {
     RepeatGuard waiting = remembering.with(policy -> policy.withWaitUpTo(Duration.ofSeconds(30)));
-    all.put(
+    all.add(
         "waiting, with nobody ahead",
         () -> Calls.plain(guard.with(policy -> policy.withWaitUpTo(Duration.ofSeconds(30)))));
     Thread thread = waiter.submit(Thread::currentThread).get();
-    fresh(
+    all.fresh(
         "waiting: a call, and a waiter that it wakes",
         request -> {
           Claim<Void> claim = Calls.claim(remembering.tryAcquire(request.key()));
@@ -128,8 +123,8 @@ final class Features implements AutoCloseable {
           claim.complete();
           Calls.expect(Outcome.AlreadyDone.class, repeat.get());
         });
-    first(
-        "async",
+    all.first(
+        "tryRunAsync",
         request ->
             guard
                 .tryRunAsync(request.key(), () -> CompletableFuture.completedFuture(true))
@@ -137,19 +132,31 @@ final class Features implements AutoCloseable {
                 .join());
   }
 
-  private void addClaims() {
-    first(
+  private void addClaims(Catalog all) {
+    all.first(
         "tryAcquire and complete",
         request -> Calls.claim(guard.tryAcquire(request.key())).complete());
-    first(
+    all.first(
+        "tryAcquireAsync and completeAsync",
+        request ->
+            guard
+                .tryAcquireAsync(request.key())
+                .thenCompose(attempt -> Calls.claim(attempt).completeAsync())
+                .toCompletableFuture()
+                .join());
+    all.first(
         "fencing",
         request -> {
           Claim<Void> claim = Calls.claim(guard.tryAcquire(request.key()));
           Calls.check(claim.fencingToken() > 0, "The fencing token is not positive");
           return claim.complete();
         });
-    repeat("inspect", key -> Calls.check(guard.inspect(key).isPresent(), "The entry is gone"));
-    fresh(
+    repeat(all, "inspect", key -> Calls.check(guard.inspect(key).isPresent(), "The entry is gone"));
+    repeat(
+        all,
+        "inspect, by a key's reference",
+        key -> Calls.check(guard.inspect(Key.parse(key.reference())).isPresent(), "No such entry"));
+    all.fresh(
         "a call, then forceRelease",
         request -> {
           Key key = request.key();
@@ -158,41 +165,17 @@ final class Features implements AutoCloseable {
         });
   }
 
-  private void addFrontDoors() {
+  private void addFrontDoors(Catalog all) {
     FormTokens tokens = guard.formTokens(Duration.ofSeconds(2));
-    first(
+    all.first(
         "form token, issued and submitted",
         r -> tokens.tryRun(r.user(), "checkout", tokens.issue(r.user(), "checkout"), () -> true));
     Shop proxy = guard.proxy(Shop.class, new EmptyShop());
-    fresh(PROXY, request -> proxy.checkout(request.user(), request.order()));
-    all.put(
-        SPRING,
-        () -> {
-          Shop bean = springShop();
-          return Calls.fresh(request -> bean.checkout(request.user(), request.order()));
-        });
+    all.fresh(PROXY, request -> proxy.checkout(request.user(), request.order()));
   }
 
-  private Shop springShop() {
-    if (!spring.isActive()) {
-      spring.registerBean(RepeatGuard.class, () -> guard.with(policy -> policy));
-      spring.register(Application.class, EmptyShop.class);
-      spring.refresh();
-      Calls.check(spring.getBean(Shop.class).getClass() != EmptyShop.class, "Spring made no proxy");
-    }
-    return spring.getBean(Shop.class);
-  }
-
-  private void fresh(String name, Calls.OnRequest call) {
-    all.put(name, () -> Calls.fresh(call));
-  }
-
-  private void first(String name, Function<Request, Outcome<?>> call) {
-    fresh(name, request -> Calls.expect(Outcome.Ran.class, call.apply(request)));
-  }
-
-  private void repeat(String name, Consumer<Key> call) {
-    all.put(
+  private void repeat(Catalog all, String name, Consumer<Key> call) {
+    all.add(
         name,
         () -> {
           Key key = freshKey();
@@ -207,7 +190,6 @@ final class Features implements AutoCloseable {
 
   @Override
   public void close() {
-    spring.close();
     waiter.shutdownNow();
   }
 }

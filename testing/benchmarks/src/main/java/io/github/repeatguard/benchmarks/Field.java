@@ -8,21 +8,11 @@ import java.util.List;
 abstract class Field implements AutoCloseable {
   private final Deque<AutoCloseable> clients = new ArrayDeque<>();
 
-  /** Returns the peers and the floor. Called once. */
-  abstract List<Contender> rivals(Variant variant) throws Exception;
-
-  /** Returns the ceiling: each request's two bare commands, sent for a whole batch at once. */
-  abstract Pipeline pipeline(Variant variant) throws Exception;
+  /** Called once. */
+  abstract List<Contender> peers() throws Exception;
 
   /** Removes what a contender has left, so that no expiry or purge slows the next. */
   abstract void clear(String contender) throws Exception;
-
-  /** Returns how many entries RepeatGuard has in the store, expired ones included. */
-  abstract long entries() throws Exception;
-
-  interface Pipeline {
-    void run(List<String> lockNames) throws Exception;
-  }
 
   final <C extends AutoCloseable> C own(C client) {
     clients.push(client);

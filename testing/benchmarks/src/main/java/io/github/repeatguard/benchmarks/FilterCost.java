@@ -64,7 +64,7 @@ final class FilterCost {
       server.post(WebServer.PLAIN, bytes, keyed);
       server.post(WebServer.GUARDED, bytes, keyed);
     }
-    Gauges.awaitCompilers(options.round());
+    new Compilers().await();
 
     List<long[]> pairs = new ArrayList<>();
     long end = System.nanoTime() + options.round().toNanos() * options.rounds() / 2;
@@ -85,11 +85,11 @@ final class FilterCost {
 
     Row row =
         Row.of(Part.FILTER, name)
-            .with("Without", Units.time(plain))
-            .with("With", Units.time(guarded))
-            .with("Added", Units.time(guarded - plain))
-            .with("Live heap added", Units.bytes((double) (heapInHandler.get() - heapWithout)))
-            .with("Peak heap, garbage included", Units.bytes((double) peak));
+            .time("Without", plain)
+            .time("With", guarded)
+            .time("Added", guarded - plain)
+            .bytes("Live heap added", (double) (heapInHandler.get() - heapWithout))
+            .bytes("Peak heap, garbage included", (double) peak);
     return bytes == SMALL && server instanceof TomcatServer
         ? row.target("adds under 50 µs", guarded - plain < 50_000)
         : row;

@@ -6,7 +6,6 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -29,10 +28,6 @@ final class Gauges {
         .sum();
   }
 
-  static long compileMillis() {
-    return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
-  }
-
   /** Returns the bytes that a full collection leaves. */
   static long liveHeap() {
     System.gc();
@@ -43,16 +38,6 @@ final class Gauges {
   static Stream<MemoryPoolMXBean> heapPools() {
     return ManagementFactory.getMemoryPoolMXBeans().stream()
         .filter(pool -> pool.getType() == MemoryType.HEAP);
-  }
-
-  /** Lets the compilers work off their queue, which they cannot while callers fill every core. */
-  static void awaitCompilers(Duration limit) throws InterruptedException {
-    long end = System.nanoTime() + limit.toNanos();
-    long before;
-    do {
-      before = cpuNanos();
-      Thread.sleep(30);
-    } while (cpuNanos() - before > TimeUnit.MILLISECONDS.toNanos(10) && System.nanoTime() < end);
   }
 
   static String machine() {

@@ -25,7 +25,7 @@ final class HeapGrowth {
     }
     try (RepeatGuard guard = bench.guard(bench.site.provider).build();
         Field field = bench.field()) {
-      measure(bench, bench.site + ", default window", guard, Load.SERVLET.threads, 1_000_000);
+      measure(bench, bench.site + ", default window", guard, Load.SERVLET.inFlight, 1_000_000);
       field.clear(Contender.REPEATGUARD);
     }
   }
@@ -45,10 +45,10 @@ final class HeapGrowth {
       long after = Gauges.liveHeap();
       bench.results.save(
           Row.of(Part.HEAP, "%s, %s calls".formatted(subject, Units.number((double) calls)))
-              .with("Before", Units.bytes((double) before))
-              .with("After a tenth", Units.bytes((double) early))
-              .with("After all", Units.bytes((double) after))
-              .with("Growth", Units.bytes((double) (after - before)))
+              .bytes("Before", (double) before)
+              .bytes("After a tenth", (double) early)
+              .bytes("After all", (double) after)
+              .bytes("Growth", (double) (after - before))
               .target("under 1 MB", after - before < FLAT_BYTES));
     }
   }

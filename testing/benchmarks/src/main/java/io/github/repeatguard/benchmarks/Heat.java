@@ -1,37 +1,43 @@
 package io.github.repeatguard.benchmarks;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.function.LongFunction;
 
-/**
- * One round of one contender on fresh keys, and its check.
- *
- * @param reruns how many repeats ran after their first call had ended
- */
-record Heat(Sample sample, long reruns, Optional<String> fault) {
+/** One round of one contender on fresh keys, and its check. */
+record Heat(Sample sample, Optional<String> fault) {
+  private static final CompletableFuture<Boolean> ENDED = CompletableFuture.completedFuture(true);
+
   static Heat run(
       Contender.Guard guard, boolean hasWindow, Callers callers, int copies, Duration time)
       throws Exception {
     long series = Request.freshSeries();
     Ledger ledger = new Ledger();
+    LongFunction<Request> request = call -> Request.number(series + call / copies);
     Sample sample =
-        callers.runFor(
-            time,
-            number -> {
-              long request = number / copies;
-              guard.tryRun(
-                  Request.number(series + request),
-                  () -> {
-                    ledger.enter(request);
-                    ledger.leave(request);
-                  });
-            });
+        guard instanceof Contender.AsyncGuard async
+            ? callers.startFor(
+                time,
+                call ->
+                    async.start(
+                        request.apply(call),
+                        () -> {
+                          ledger.pass(call / copies);
+                          return ENDED;
+                        }))
+            : callers.runFor(
+                time, call -> guard.tryRun(request.apply(call), () -> ledger.pass(call / copies)));
     long sent = (sample.calls() + sample.errors() + copies - 1) / copies;
     Optional<String> fault = ledger.fault(sent - sample.errors(), hasWindow);
-    return new Heat(sample, ledger.reruns(), fault.isPresent() ? fault : probe(guard, hasWindow));
+    return new Heat(sample, fault.isPresent() ? fault : probe(guard, hasWindow));
+  }
+
+  static long calls(List<Heat> heats) {
+    return heats.stream().mapToLong(heat -> heat.sample.calls()).sum();
   }
 
   /**
@@ -43,12 +49,7 @@ record Heat(Sample sample, long reruns, Optional<String> fault) {
     Ledger ledger = new Ledger();
     Callable<Boolean> duplicate =
         () -> {
-          guard.tryRun(
-              request,
-              () -> {
-                ledger.enter(0);
-                ledger.leave(0);
-              });
+          guard.tryRun(request, () -> ledger.pass(0));
           return true;
         };
     FutureTask<Boolean> during = new FutureTask<>(duplicate);

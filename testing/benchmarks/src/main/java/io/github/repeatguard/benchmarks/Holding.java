@@ -7,7 +7,6 @@ import io.github.repeatguard.RepeatGuard;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.logging.Level;
@@ -38,7 +37,12 @@ final class Holding {
       try (Field field = bench.field();
           RepeatGuard guard = bench.guard(provider).listener(listener).build();
           Callers callers = Callers.platform(CALLERS)) {
-        Calls.warmUp(guard, callers, field, bench.options.warmUp().dividedBy(2));
+        Compilers.warmUp(
+            bench.options.warmUp().dividedBy(2),
+            pass -> {
+              callers.runFor(bench.options.round(), Calls.plain(guard)).orThrow();
+              field.clear(Contender.REPEATGUARD);
+            });
         // Lost leases are counted. Thousands of warnings would bury the figures.
         GUARD_LOG.setLevel(Level.SEVERE);
         bench.results.save(
@@ -54,9 +58,9 @@ final class Holding {
       Bench bench, String provider, RepeatGuard guard, Callers callers, AtomicLong reported)
       throws Exception {
     int keys = bench.options.quick ? 1000 : 10_000;
-    int seconds =
-        Objects.requireNonNullElse(bench.options.holdSeconds, bench.options.quick ? 4 : 60);
-    Progress.say("holding %,d keys through %s for %d s", keys, provider, seconds);
+    Duration time = bench.options.duration(Duration.ofMinutes(1));
+    String seconds = Units.time((double) time.toNanos());
+    Progress.say("holding %,d keys through %s for %s", keys, provider, seconds);
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     Claim<?>[] claims = new Claim<?>[keys];
     long series = Request.freshSeries();
@@ -67,9 +71,9 @@ final class Holding {
     callers.runTimes(
         keys,
         n -> claims[(int) n] = Calls.claim(guard.tryAcquire(Request.number(series + n).key())));
-    TimeUnit.MILLISECONDS.sleep(seconds * 500L);
+    TimeUnit.MILLISECONDS.sleep(time.toMillis() / 2);
     double heapEach = (double) (Gauges.liveHeap() - heapBefore) / keys;
-    TimeUnit.MILLISECONDS.sleep(seconds * 500L);
+    TimeUnit.MILLISECONDS.sleep(time.toMillis() / 2);
 
     int moreThreads = threads.getPeakThreadCount() - threadsBefore;
     // The store has the last word: a success is confirmed only if its entry was there throughout.
@@ -78,11 +82,11 @@ final class Holding {
         keys, n -> unconfirmed.addAndGet(claims[(int) n].complete().confirmed() ? 0 : 1));
     long lost = Math.max(reported.get(), unconfirmed.get());
     return Row.of(Part.HOLD, bench.subject(provider))
-        .with("Keys", Units.number(keys))
-        .with("Held for", seconds + " s")
-        .with("Leases lost", lost)
-        .with("Threads added", moreThreads)
-        .with("Heap for each", Units.bytes(heapEach))
+        .number("Keys", keys)
+        .with("Held for", seconds)
+        .number("Leases lost", (double) lost)
+        .number("Threads added", moreThreads)
+        .bytes("Heap for each", heapEach)
         .target(
             "none lost, at most " + MORE_THREADS + " threads, under 1 KB",
             lost == 0 && moreThreads <= MORE_THREADS && heapEach < 1000);

@@ -26,14 +26,12 @@ final class KeyCost {
       }
       double key = nanos(bench.options, "key", input);
       times.put(input, key);
-      Row row = Row.of(Part.KEYS, input.title).with("Key.of", Units.time(key));
+      Row row = Row.of(Part.KEYS, input.title).time("Key.of", key);
       double lead = 0;
       if (input == Input.ORDER || input == Input.GRAPH_1_MB || input == Input.MAP_1000) {
         double recipe = nanos(bench.options, "recipe", input);
         lead = recipe / key;
-        row = row.with("Jackson, then MD5", Units.time(recipe)).with("Ratio", Units.ratio(lead));
-      } else {
-        row = row.with("Jackson, then MD5", "").with("Ratio", "");
+        row = row.time("Jackson, then MD5", recipe).ratio("Ratio", lead);
       }
       bench.results.save(
           switch (input) {
@@ -50,7 +48,7 @@ final class KeyCost {
     return small == null
         ? row
         : row.target("linear: at most 2x the time for each byte", scaledDown <= LINEAR * small)
-            .with("Time for each byte, against the smaller", Units.ratio(scaledDown / small));
+            .ratio("Time for each byte, against the smaller", scaledDown / small);
   }
 
   private static double nanos(Options options, String method, Input input) throws Exception {

@@ -27,9 +27,10 @@ final class Ledger {
     page(request).decrementAndGet((int) (request % PAGE));
   }
 
-  /** Returns how many runs began after an earlier run of their request had ended. */
-  long reruns() {
-    return reruns.get();
+  /** Counts a whole run of an empty action. */
+  void pass(long request) {
+    enter(request);
+    leave(request);
   }
 
   /** Returns what went wrong, if at least {@code expected} requests should have run. */

@@ -10,7 +10,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
-import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /**
@@ -59,7 +58,6 @@ final class ListenerCost {
     turns.add(kind.title() + Turns.UNGUARDED, through(LedgerConsumers.UNGUARDED, kind));
     turns.add(peer, through(LedgerConsumers.METADATA_STORE, kind));
     turns.add(ours, through(LedgerConsumers.GUARDED, kind));
-    turns.warmUp(bench.options.warmUp().multipliedBy(2));
     turns.race(Part.LISTENERS, Load.ONE, ours, List.of(new Turns.Target(peer, kind.target())));
   }
 
@@ -67,9 +65,7 @@ final class ListenerCost {
     return requests -> deliver(listener + kind.topicSuffix(), requests);
   }
 
-  /** The warm-up calls this from several threads, and the consumers count for one at a time. */
-  private synchronized void deliver(String topic, List<Request> requests)
-      throws InterruptedException {
+  private void deliver(String topic, List<Request> requests) throws InterruptedException {
     CountDownLatch unhandled = consumers.expect(requests.size());
     for (Request request : requests) {
       var unused = producer.send(new ProducerRecord<>(topic, request.order()));
@@ -87,15 +83,11 @@ final class ListenerCost {
   }
 
   private static ConfigurableApplicationContext application(Bench bench, KafkaServer kafka) {
-    return new SpringApplicationBuilder(LedgerConsumers.class)
+    return Boot.application(LedgerConsumers.class)
+        .properties(Boot.onDatabase(bench))
         .properties(
-            "spring.main.banner-mode=off",
-            "spring.main.web-application-type=none",
-            "logging.level.root=warn",
-            "spring.datasource.url=" + bench.server().url(),
             "spring.kafka.bootstrap-servers=" + kafka.address(),
-            "spring.kafka.consumer.auto-offset-reset=earliest",
-            "repeatguard.provider=jdbc")
+            "spring.kafka.consumer.auto-offset-reset=earliest")
         .run();
   }
 }

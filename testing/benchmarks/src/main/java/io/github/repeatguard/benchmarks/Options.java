@@ -1,5 +1,6 @@
 package io.github.repeatguard.benchmarks;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDateTime;
@@ -21,10 +22,8 @@ import picocli.CommandLine.Parameters;
     name = "scripts/benchmark",
     sortOptions = false,
     abbreviateSynopsis = true,
-    description = "Measures RepeatGuard against its peers, and writes tables and charts.")
+    description = "Measures RepeatGuard against its peers, and writes a report.")
 final class Options {
-  private static final String ALL = "${COMPLETION-CANDIDATES}. Default: all.";
-
   @Parameters(
       paramLabel = "STORE",
       description = "${COMPLETION-CANDIDATES}. Default: all but mysql.")
@@ -33,14 +32,25 @@ final class Options {
   @Option(names = "--quick", description = "Short, small runs that show that everything works.")
   boolean quick;
 
-  @Option(names = "--part", split = ",", paramLabel = "PART", description = ALL)
+  @Option(
+      names = "--runs",
+      paramLabel = "N",
+      description = "Runs, each with new JVMs and servers. Default: 1.")
+  int runs = 1;
+
+  @Option(
+      names = "--part",
+      split = ",",
+      paramLabel = "PART",
+      description = "${COMPLETION-CANDIDATES}. Default: the first four.")
   private List<Part> parts = new ArrayList<>();
 
-  @Option(names = "--load", split = ",", paramLabel = "LOAD", description = ALL)
+  @Option(
+      names = "--load",
+      split = ",",
+      paramLabel = "LOAD",
+      description = "${COMPLETION-CANDIDATES}. Default: all.")
   private List<Load> loads = new ArrayList<>();
-
-  @Option(names = "--variant", split = ",", paramLabel = "VARIANT", description = ALL)
-  private List<Variant> variants = new ArrayList<>();
 
   @Option(
       names = "--only",
@@ -58,14 +68,20 @@ final class Options {
   @Option(
       names = "--warm-up",
       paramLabel = "S",
-      description = "The longest warm-up of a contender. Default: 6.")
+      description = "The longest warm-up, for each contender. Default: 10.")
   private @Nullable Double warmUp;
 
   @Option(
-      names = "--hold-seconds",
+      names = "--duration",
       paramLabel = "S",
-      description = "How long keys are held. Default: 60.")
-  @Nullable Integer holdSeconds;
+      description = "Length of the parts steady (300), hold (60) and rows (30 at each size).")
+  private @Nullable Double duration;
+
+  @Option(
+      names = "--rows",
+      paramLabel = "N",
+      description = "The larger table of the rows part. Default: ten million.")
+  private @Nullable Long rows;
 
   @Option(
       names = "--heap-calls",
@@ -85,12 +101,16 @@ final class Options {
   @Option(
       names = "--out",
       paramLabel = "FOLDER",
-      description = "Results replace the same rows there. Default: a new folder in target.")
+      description =
+          "Gets each run's file, and a report on all its runs. Default: a new one in target.")
   Path out =
       Path.of(
           System.getProperty("benchmark.target", "target"),
           LocalDateTime.now(ZoneId.systemDefault())
               .format(DateTimeFormatter.ofPattern("'results-'yyyyMMdd-HHmmss", Locale.ROOT)));
+
+  @Option(names = "--report", description = "Measures nothing, and reports on the runs in --out.")
+  boolean report;
 
   @Option(names = "--help", usageHelp = true, description = "Shows this.")
   boolean help;
@@ -104,13 +124,22 @@ final class Options {
             .setOverwrittenOptionsAllowed(true);
     line.parseArgs(arguments);
     if (Stream.of(
-            options.rounds, options.seconds, options.warmUp, options.holdSeconds, options.heapCalls)
+            options.runs,
+            options.rounds,
+            options.seconds,
+            options.warmUp,
+            options.duration,
+            options.rows,
+            options.heapCalls)
         .anyMatch(value -> value != null && !(value.doubleValue() > 0))) {
-      throw new ParameterException(line, "Rounds, seconds and calls must be above 0.");
+      throw new ParameterException(line, "Runs, rounds, seconds, rows and calls must be above 0.");
     }
     if (options.sites().stream().allMatch(site -> options.parts(site).isEmpty())) {
       throw new ParameterException(
-          line, "No such part or variant runs on these stores. Leave the store out.");
+          line, "No such part or load runs on these stores. Name a part, or leave the store out.");
+    }
+    if (options.report && !Files.isDirectory(options.out)) {
+      throw new ParameterException(line, "--report needs --out with a folder of runs.");
     }
     return options;
   }
@@ -121,11 +150,15 @@ final class Options {
         .toList();
   }
 
-  /** A load or a variant with no part asks for the race alone. */
+  /** A load with no part asks for the race alone. */
   List<Part> parts(Site site) {
-    boolean raceAlone = parts.isEmpty() && !(loads.isEmpty() && variants.isEmpty());
-    return orAll(raceAlone ? List.of(Part.RACE) : parts, Part.values()).stream()
-        .filter(part -> part.runsOn(site) && (part != Part.RACE || !variants(site).isEmpty()))
+    boolean raceAlone = !loads.isEmpty();
+    return Stream.of(Part.values())
+        .filter(
+            part ->
+                parts.contains(part)
+                    || (parts.isEmpty() && (raceAlone ? part == Part.RACE : part.isUsual())))
+        .filter(part -> part.runsOn(site) && (part != Part.RACE || !loads(site).isEmpty()))
         .toList();
   }
 
@@ -133,10 +166,9 @@ final class Options {
     return orAll(loads, Load.values());
   }
 
-  List<Variant> variants(Site site) {
-    return orAll(variants, Variant.values()).stream()
-        .filter(variant -> variant == Variant.WINDOW || site.isMeasuredInDepth())
-        .toList();
+  /** Returns the loads of a store's race. */
+  List<Load> loads(Site site) {
+    return loads().stream().filter(load -> Target.of(site.provider, load).isPresent()).toList();
   }
 
   /** A name that ends in {@code $} must end there, which tells Redis from Redisson. */
@@ -151,14 +183,23 @@ final class Options {
   }
 
   Duration round() {
-    return duration(seconds != null ? seconds : quick ? 0.1 : 0.3);
+    return ofSeconds(seconds != null ? seconds : quick ? 0.1 : 0.3);
   }
 
   Duration warmUp() {
-    return duration(warmUp != null ? warmUp : quick ? 0.3 : 6);
+    return ofSeconds(warmUp != null ? warmUp : quick ? 0.1 : 10);
   }
 
-  private static Duration duration(double seconds) {
+  /** Returns the length of a long part. */
+  Duration duration(Duration usual) {
+    return duration != null ? ofSeconds(duration) : quick ? usual.dividedBy(15) : usual;
+  }
+
+  long rows() {
+    return rows != null ? rows : quick ? 100_000 : 10_000_000;
+  }
+
+  private static Duration ofSeconds(double seconds) {
     return Duration.ofNanos((long) (seconds * 1e9));
   }
 

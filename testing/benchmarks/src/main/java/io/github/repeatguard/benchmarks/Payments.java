@@ -41,7 +41,7 @@ final class Payments {
         "CREATE TABLE payments (id " + id + " PRIMARY KEY, order_id VARCHAR(36), cents INT)");
     admin.execute(
         """
-        CREATE TABLE inbox (order_id VARCHAR(36) PRIMARY KEY, receipt VARCHAR(64),
+        CREATE TABLE inbox (order_id VARCHAR(36) PRIMARY KEY,
           seen_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP)
         """);
   }
@@ -101,15 +101,6 @@ final class Payments {
       }
     }
     return requests.stream().filter(request -> fresh.contains(request.order())).toList();
-  }
-
-  static void keepReceipt(Connection db, Request request, String receipt) throws SQLException {
-    try (PreparedStatement statement =
-        db.prepareStatement("UPDATE inbox SET receipt = ? WHERE order_id = ?")) {
-      statement.setString(1, receipt);
-      statement.setString(2, request.order());
-      statement.executeUpdate();
-    }
   }
 
   /** Counts the payments, and deletes them. */

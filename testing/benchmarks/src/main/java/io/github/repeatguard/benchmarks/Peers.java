@@ -1,6 +1,5 @@
 package io.github.repeatguard.benchmarks;
 
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
@@ -14,13 +13,12 @@ final class Peers {
   private Peers() {}
 
   /** Uses the provider itself, which is ShedLock's shortest path. */
-  static Contender.Guard shedLock(LockProvider provider, Variant variant) {
-    Duration window = variant.window();
+  static Contender.Guard shedLock(LockProvider provider) {
     return (request, action) -> {
       Optional<SimpleLock> lock =
           provider.lock(
               new LockConfiguration(
-                  ClockProvider.now(), request.lockName(), Contender.LEASE, window));
+                  ClockProvider.now(), request.lockName(), Contender.LEASE, Contender.WINDOW));
       if (lock.isPresent()) {
         try {
           action.run();

@@ -1,12 +1,12 @@
 package io.github.repeatguard.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.repeatguard.benchmarks.Contender.Pool;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import net.javacrumbs.shedlock.provider.redis.jedis4.JedisLockProvider;
 import org.redisson.Redisson;
 import org.redisson.api.RLock;
@@ -18,15 +18,12 @@ import org.springframework.data.redis.connection.jedis.JedisClientConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.integration.redis.util.RedisLockRegistry;
-import redis.clients.jedis.AbstractPipeline;
 import redis.clients.jedis.ConnectionPoolConfig;
 import redis.clients.jedis.RedisClient;
-import redis.clients.jedis.Response;
-import redis.clients.jedis.params.SetParams;
 
 /** The peers on Redis. */
 final class RedisField extends Field {
-  private static final SetParams TAKE = SetParams.setParams().nx().px(Contender.LEASE.toMillis());
+  static final String RLOCK = "rlock";
 
   private final URI url;
   private final RedisClient admin;
@@ -38,53 +35,25 @@ final class RedisField extends Field {
   }
 
   @Override
-  List<Contender> rivals(Variant variant) {
+  List<Contender> peers() {
     List<Pool> shedLock = new ArrayList<>();
-    List<Pool> bare = new ArrayList<>();
     for (ConnectionPoolConfig pool : List.of(new ConnectionPoolConfig(), pool(64), pool(200))) {
       String name = (shedLock.isEmpty() ? "default " : "tuned ") + pool.getMaxTotal();
       RedisClient jedis = jedis(pool);
       jedis.getPool().addObjects(pool.getMaxTotal());
-      shedLock.add(new Pool(name, shedLock(jedis, variant)));
-      bare.add(new Pool(name, bare(jedis, variant)));
+      shedLock.add(new Pool(name, shedLock(jedis)));
     }
     int cores = Runtime.getRuntime().availableProcessors();
+    List<Pool> rlock = new ArrayList<>(rlock("default 64", new Config()));
+    rlock.addAll(rlock("tuned 64, " + cores + " I/O threads", new Config().setNettyThreads(cores)));
     return List.of(
-        Contender.shedLock(variant, shedLock),
+        Contender.shedLock(shedLock),
         Contender.mutex(
             Contender.SPRING,
             List.of(
                 new Pool("default, Lettuce", registry(springOnLettuce())),
                 new Pool("tuned, Jedis 64", registry(springOnJedis())))),
-        Contender.mutex(
-            "rlock",
-            List.of(
-                new Pool("default 64", rlock(new Config())),
-                new Pool(
-                    "tuned 64, " + cores + " I/O threads",
-                    rlock(new Config().setNettyThreads(cores))))),
-        Contender.bare(variant, bare));
-  }
-
-  @Override
-  Pipeline pipeline(Variant variant) {
-    SetParams keep = keep(variant);
-    return names -> {
-      try (AbstractPipeline pipeline = admin.pipelined()) {
-        List<Response<String>> taken =
-            names.stream().map(name -> pipeline.set(name, "running", TAKE)).toList();
-        pipeline.sync();
-        taken.forEach(reply -> requireNonNull(reply.get(), "a fresh key was taken"));
-        for (String name : names) {
-          if (variant.hasWindow()) {
-            pipeline.set(name, "done", keep);
-          } else {
-            pipeline.del(name);
-          }
-        }
-        pipeline.sync();
-      }
-    };
+        Contender.mutex(RLOCK, rlock));
   }
 
   @Override
@@ -93,54 +62,45 @@ final class RedisField extends Field {
     registries.forEach(registry -> registry.expireUnusedOlderThan(0));
   }
 
-  @Override
-  long entries() {
-    return admin.dbSize();
-  }
-
   /** Returns ShedLock on its default pool, which is all that a lone caller needs. */
   Contender.Guard shedLock() {
-    return shedLock(admin, Variant.WINDOW);
+    return shedLock(admin);
   }
 
-  private static Contender.Guard shedLock(RedisClient jedis, Variant variant) {
-    return Peers.shedLock(new JedisLockProvider(jedis, "shop"), variant);
+  private static Contender.Guard shedLock(RedisClient jedis) {
+    return Peers.shedLock(new JedisLockProvider(jedis, "shop"));
   }
 
-  private static Contender.Guard bare(RedisClient jedis, Variant variant) {
-    SetParams keep = keep(variant);
-    return (request, action) -> {
-      String name = request.lockName();
-      if (jedis.set(name, "running", TAKE) != null) {
-        action.run();
-        if (variant.hasWindow()) {
-          jedis.set(name, "done", keep);
-        } else {
-          jedis.del(name);
-        }
-      }
-    };
-  }
-
-  private static SetParams keep(Variant variant) {
-    return SetParams.setParams().xx().px(variant.window().toMillis());
-  }
-
-  /** A stated lease spares the lock its watchdog. */
-  private Contender.Guard rlock(Config config) {
+  /** Returns the blocking and the asynchronous calls. A stated lease spares them the watchdog. */
+  private List<Pool> rlock(String name, Config config) {
     config.useSingleServer().setAddress("redis://" + url.getAuthority());
     RedissonClient redisson = Redisson.create(config);
     own(() -> redisson.shutdown(0, 5, TimeUnit.SECONDS));
-    return (request, action) -> {
-      RLock lock = redisson.getLock(request.lockName());
-      if (lock.tryLock(0, Contender.LEASE.toSeconds(), TimeUnit.SECONDS)) {
-        try {
-          action.run();
-        } finally {
-          lock.unlock();
-        }
-      }
-    };
+    long lease = Contender.LEASE.toSeconds();
+    Contender.Guard blocking =
+        (request, action) -> {
+          RLock lock = redisson.getLock(request.lockName());
+          if (lock.tryLock(0, lease, TimeUnit.SECONDS)) {
+            try {
+              action.run();
+            } finally {
+              lock.unlock();
+            }
+          }
+        };
+    AtomicLong owners = new AtomicLong();
+    Contender.AsyncGuard async =
+        (request, action) -> {
+          RLock lock = redisson.getLock(request.lockName());
+          long owner = owners.incrementAndGet();
+          return lock.tryLockAsync(0, lease, TimeUnit.SECONDS, owner)
+              .thenCompose(
+                  won ->
+                      won
+                          ? action.get().thenCompose(ran -> lock.unlockAsync(owner))
+                          : CompletableFuture.completedFuture(null));
+        };
+    return List.of(new Pool(name, blocking), new Pool(name + ", asynchronous", async));
   }
 
   private Contender.Guard registry(RedisConnectionFactory connections) {

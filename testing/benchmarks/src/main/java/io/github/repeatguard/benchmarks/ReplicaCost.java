@@ -38,8 +38,8 @@ final class ReplicaCost {
     double confirmed = Sample.median(with, Sample::perSecond);
     double unconfirmed = Sample.median(without, Sample::perSecond);
     return Row.of(Part.REPLICA, load.title)
-        .with("Calls/s, confirmed", Units.number(confirmed))
-        .with("With replicas=0", Units.number(unconfirmed))
-        .with("Ratio", Units.ratio(confirmed / unconfirmed));
+        .number("Calls/s, confirmed", confirmed)
+        .number("With replicas=0", unconfirmed)
+        .ratio("Ratio", confirmed / unconfirmed);
   }
 }

@@ -1,102 +1,79 @@
 package io.github.repeatguard.benchmarks;
 
-import io.github.repeatguard.benchmarks.Contender.Role;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * The output folder. Each result is appended as a line of JSON and the report is written anew, so
- * an interrupted run keeps what it has. One JVM writes at a time.
+ * The file of one run. Each result is appended as a line of JSON, so an interrupted run keeps what
+ * it has. One JVM writes at a time.
  */
-final class Results {
+record Results(Path file) {
   private static final JsonMapper JSON = new JsonMapper();
+  private static final String SUFFIX = ".jsonl";
+  private static final DateTimeFormatter NAME =
+      DateTimeFormatter.ofPattern("'run-'yyyyMMdd-HHmmss-", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-  private final Path folder;
+  /** A line of the file: a row, or a note in Markdown. */
+  record Entry(@Nullable Row row, @Nullable String note) {}
 
-  Results(Path folder) {
-    this.folder = folder;
+  /** Starts a file whose name no other run has, so that runs can be copied into one folder. */
+  static Results startIn(Path folder) throws IOException {
+    Files.createDirectories(folder);
+    return new Results(Files.createTempFile(folder, NAME.format(Instant.now()), SUFFIX));
   }
 
-  Path report() {
-    return folder.resolve("report.md");
-  }
-
-  void save(Cell cell) throws IOException {
-    append("race.jsonl", cell);
-    Progress.say("%s, %s, %s", cell.site(), cell.variant(), cell.load().title);
-    for (Cell.Score score : cell.scores()) {
-      String verdict =
-          cell.fastest(Role.PEER)
-              .filter(peer -> score.role() == Role.OURS)
-              .map(
-                  p ->
-                      Units.ratio(score.perSecond() / p.perSecond()) + " " + cell.verdict(score, p))
-              .orElse(score.pool());
-      Progress.say(
-          "  %-22s%9s/s (%s to %s)  p99 %s  CPU %s  %s  check %s",
-          score.name(),
-          Units.number(score.perSecond()),
-          Units.number(score.slowest()),
-          Units.number(score.fastest()),
-          Units.time(score.p99Nanos()),
-          Units.time(score.cpuNanos()),
-          verdict,
-          score.check());
+  static List<Results> allIn(Path folder) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.filter(f -> f.toString().endsWith(SUFFIX)).sorted().map(Results::new).toList();
     }
   }
 
   void save(Row row) throws IOException {
-    Progress.say("  %s: %s", row.subject(), row.columns());
-    append("rows.jsonl", row);
+    Progress.say(
+        "  %s%s: %s%s",
+        row.subject(),
+        row.load().isEmpty() ? "" : ", " + row.load(),
+        row.columns(),
+        row.verdict() == Row.Verdict.NO_TARGET ? "" : " " + row.verdict());
+    append(new Entry(row, null));
   }
 
   void note(String markdown) {
     Progress.say("%s", markdown);
     try {
-      append("notes.jsonl", markdown);
+      append(new Entry(null, markdown));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private void append(String file, Object value) throws IOException {
-    Files.writeString(
-        folder.resolve(file),
-        JSON.writeValueAsString(value) + "\n",
-        StandardOpenOption.CREATE,
-        StandardOpenOption.APPEND);
-    List<Cell> cells =
-        latest("race.jsonl", Cell.class, c -> List.of(c.site(), c.variant(), c.load()));
-    cells.sort(
-        Comparator.comparing(Cell::site).thenComparing(Cell::variant).thenComparing(Cell::load));
-    List<Row> rows = latest("rows.jsonl", Row.class, row -> List.of(row.part(), row.subject()));
-    Map<String, String> charts = Charts.of(cells);
-    for (Map.Entry<String, String> chart : charts.entrySet()) {
-      Files.writeString(folder.resolve(chart.getKey()), chart.getValue());
-    }
-    List<String> notes = latest("notes.jsonl", String.class, note -> note);
-    Files.writeString(report(), Report.of(notes, cells, rows, charts.keySet()));
-  }
-
-  private <T> List<T> latest(String file, Class<T> type, Function<T, Object> identity)
-      throws IOException {
-    Map<Object, T> values = new LinkedHashMap<>();
-    if (Files.exists(folder.resolve(file))) {
-      for (String line : Files.readAllLines(folder.resolve(file))) {
-        T value = JSON.readValue(line, type);
-        values.put(identity.apply(value), value);
+  /** A line that cannot be read becomes a note, and the others still count. */
+  List<Entry> read() throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    for (String line : Files.readAllLines(file)) {
+      try {
+        entries.add(JSON.readValue(line, Entry.class));
+      } catch (JacksonException e) {
+        entries.add(new Entry(null, "**Line " + (entries.size() + 1) + " is unreadable.**"));
       }
     }
-    return new ArrayList<>(values.values());
+    return entries;
+  }
+
+  private void append(Entry entry) throws IOException {
+    Files.writeString(file, JSON.writeValueAsString(entry) + "\n", StandardOpenOption.APPEND);
   }
 }

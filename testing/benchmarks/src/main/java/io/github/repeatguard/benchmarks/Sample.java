@@ -1,7 +1,9 @@
 package io.github.repeatguard.benchmarks;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,12 @@ record Sample(
       throw new IllegalStateException(errors + " calls failed: " + firstError, firstError);
     }
     return this;
+  }
+
+  /** Compares each round with the rival's next to it, since the machine's speed drifts. */
+  static double ratio(List<Sample> own, List<Sample> rival) {
+    List<Integer> rounds = IntStream.range(0, own.size()).boxed().toList();
+    return median(rounds, i -> own.get(i).perSecond() / rival.get(i).perSecond());
   }
 
   static <T> double median(Collection<T> rounds, ToDoubleFunction<T> figure) {

@@ -36,6 +36,7 @@ record ServerJvm(ChildJvm child, InetSocketAddress address, UnaryOperator<String
   static ChildJvm jvm(Class<?> main, String... arguments) {
     return ChildJvm.of(main, arguments)
         .options("-XX:TieredStopAtLevel=4", "-XX:-UseSerialGC", "-XX:+UseG1GC")
+        .options(Compilers.JVM_OPTIONS.toArray(String[]::new))
         .start();
   }
 

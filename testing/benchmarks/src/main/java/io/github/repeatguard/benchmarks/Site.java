@@ -38,9 +38,8 @@ enum Site {
     return provider.equals("jdbc");
   }
 
-  /** Redis and PostgreSQL get every variant, and the largest and longest runs. */
-  boolean isMeasuredInDepth() {
-    return this == REDIS || this == POSTGRESQL;
+  boolean isPostgresOrMariaDb() {
+    return this == POSTGRESQL || this == MARIADB;
   }
 
   /** Starts the server in a process of its own, so that it shares no heap with its clients. */

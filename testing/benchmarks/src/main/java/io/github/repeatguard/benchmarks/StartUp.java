@@ -23,12 +23,8 @@ final class StartUp {
       }
       bench.results.save(
           Row.of(Part.STARTUP, bench.subject(provider))
-              .with(
-                  "Guard created",
-                  Units.time(Sample.median(runs, run -> Double.parseDouble(run[0]))))
-              .with(
-                  "First call done",
-                  Units.time(Sample.median(runs, run -> Double.parseDouble(run[1])))));
+              .time("Guard created", Sample.median(runs, run -> Double.parseDouble(run[0])))
+              .time("First call done", Sample.median(runs, run -> Double.parseDouble(run[1]))));
     }
   }
 

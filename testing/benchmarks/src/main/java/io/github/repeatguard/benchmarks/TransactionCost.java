@@ -3,7 +3,6 @@ package io.github.repeatguard.benchmarks;
 import static io.github.repeatguard.benchmarks.Payments.KEYS;
 import static io.github.repeatguard.benchmarks.Payments.pay;
 
-import io.github.repeatguard.Codec;
 import io.github.repeatguard.RepeatGuard;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,26 +26,10 @@ final class TransactionCost {
           payments.inTransaction((db, one) -> pay(db, payments.enterEach(db, one))));
       turns.add(Contender.REPEATGUARD, guarded(guard, payments));
       turns.add(Contender.SHEDLOCK, shedLock(field, payments));
-      turns.add(
-          Payments.INBOX + " with a result",
-          payments.inTransaction(
-              (db, one) -> {
-                for (Request fresh : payments.enterEach(db, one)) {
-                  Payments.keepReceipt(db, fresh, pay(db, one));
-                }
-              }));
-      turns.add(
-          Contender.REPEATGUARD + " with a result",
-          payments.inTransaction(
-              (db, one) ->
-                  guard
-                      .within(db)
-                      .tryRun(KEYS.keyOf(one.get(0)), Codec.string(), () -> pay(db, one))));
       // A provider may change its ways once it has met a repeat, so this has a guard of its own.
       turns.add(
           Contender.REPEATGUARD + " with 1% repeats", repeating(guarded(meetsRepeats, payments)));
 
-      turns.warmUp(bench.options.warmUp().multipliedBy(2));
       // A lone caller is the most sensitive to code that is not compiled yet, so it comes last.
       for (Load load : List.of(Load.SERVLET, Load.ONE)) {
         if (bench.options.loads().contains(load)) {
@@ -74,7 +57,7 @@ final class TransactionCost {
 
   private static Turns.Way shedLock(SqlField field, Payments payments) {
     field.createTables();
-    Contender.Guard lock = field.shedLock(payments.pool, Variant.WINDOW);
+    Contender.Guard lock = field.shedLock(payments.pool);
     Turns.Way unguarded = payments.inTransaction(Payments::pay);
     return one ->
         lock.tryRun(

@@ -3,22 +3,20 @@ package io.github.repeatguard.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.DoubleFunction;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /** Several ways to handle the same kind of request, which take turns in short rounds. */
 final class Turns {
   /** The way that has no guard, and so is not expected to refuse a duplicate. */
   static final String UNGUARDED = "no guard";
+
+  /** A way warms up for one load at a time, and so gets a part of a contender's time. */
+  private static final int WARM_UP_SHARES = 4;
 
   /** Does the work of each request that is no duplicate. */
   interface Way {
@@ -26,11 +24,7 @@ final class Turns {
   }
 
   /** One way's speed must be {@code ratio} times that of the way named {@code rival}. */
-  record Target(String rival, double ratio) {
-    String verdict(double measured) {
-      return (measured >= ratio ? "met " : "missed ") + Units.number(ratio) + "x";
-    }
-  }
+  record Target(String rival, double ratio) {}
 
   private final Bench bench;
   private final Map<String, Way> ways = new LinkedHashMap<>();
@@ -51,32 +45,29 @@ final class Turns {
     }
   }
 
-  /** Gives each way short turns, until the time is up. */
-  void warmUp(Duration time) throws Exception {
-    try (Callers callers = Callers.platform(4)) {
-      warmUp(callers, time);
-    }
-  }
-
-  private void warmUp(Callers callers, Duration time) throws Exception {
-    long end = System.nanoTime() + time.toNanos();
-    do {
-      for (String name : ways.keySet()) {
-        callers.runFor(time.dividedBy(30), call(name)).orThrow();
-      }
-      Gauges.awaitCompilers(time.dividedBy(5));
-    } while (System.nanoTime() < end);
+  /** Gives the ways equal turns, until all are compiled. */
+  private void warmUp(Callers callers) throws Exception {
+    Compilers.warmUp(
+        bench.options.warmUp().multipliedBy(ways.size()).dividedBy(WARM_UP_SHARES),
+        pass -> {
+          for (String name : ways.keySet()) {
+            callers.runFor(bench.options.round(), call(name)).orThrow();
+          }
+        });
     takeWorkDone.call();
   }
 
-  /** Saves a row for each way. The one named {@code ours} is held to the targets. */
+  /**
+   * Saves a row for each way. The one named {@code ours} is held to the targets, but on H2 and
+   * MySQL only compared.
+   */
   void race(Part part, Load load, String ours, List<Target> targets) throws Exception {
     List<String> names = List.copyOf(ways.keySet());
     Map<String, List<Sample>> samples = new LinkedHashMap<>();
     names.forEach(name -> samples.put(name, new ArrayList<>()));
     try (Callers callers = load.callers()) {
-      // Another number of threads takes other paths, which the compilers have yet to see.
-      warmUp(callers, bench.options.warmUp().dividedBy(4));
+      warmUp(callers);
+      Compilers compilers = new Compilers();
       for (int round = 0; round < bench.options.rounds(); round++) {
         for (int i = 0; i < names.size(); i++) {
           // Each round starts with another way.
@@ -84,6 +75,7 @@ final class Turns {
           requireNonNull(samples.get(name)).add(turn(name, callers));
         }
       }
+      bench.results.save(compilers.row(part, bench.site).under(load));
     }
     check(samples);
     report(part, load, ours, targets, samples);
@@ -122,37 +114,26 @@ final class Turns {
       Part part, Load load, String ours, List<Target> targets, Map<String, List<Sample>> samples)
       throws IOException {
     for (Map.Entry<String, List<Sample>> way : samples.entrySet()) {
-      List<Double> speeds = way.getValue().stream().map(this::perSecond).toList();
-      Row row =
-          Row.of(part, "%s, %s: %s".formatted(bench.site, load.title, way.getKey()))
-              .with("Requests/s", medianAndRange(speeds, Units::number));
-      for (Target target : targets) {
-        List<Sample> rival = samples.get(target.rival());
-        if (rival != null && !way.getKey().equals(target.rival())) {
-          // The machine's speed drifts, so each round is compared with the rival's next to it.
-          List<Double> ratios =
-              IntStream.range(0, speeds.size())
-                  .mapToObj(round -> speeds.get(round) / perSecond(rival.get(round)))
-                  .toList();
-          String verdict = way.getKey().equals(ours) ? ", " + target.verdict(median(ratios)) : "";
-          row =
-              row.with("Against " + target.rival(), medianAndRange(ratios, Units::ratio) + verdict);
-        }
-      }
-      bench.results.save(row);
+      bench.results.save(
+          Row.detail(part, bench.site + ": " + way.getKey())
+              .under(load)
+              .number("Requests/s", Sample.median(way.getValue(), this::perSecond)));
     }
-  }
-
-  private static String medianAndRange(List<Double> rounds, DoubleFunction<String> unit) {
-    return "%s (%s to %s)"
-        .formatted(
-            unit.apply(median(rounds)),
-            unit.apply(Collections.min(rounds)),
-            unit.apply(Collections.max(rounds)));
-  }
-
-  private static double median(List<Double> rounds) {
-    return Sample.median(rounds, Double::doubleValue);
+    List<Sample> own = samples.get(ours);
+    for (Target target : targets) {
+      List<Sample> rival = samples.get(target.rival());
+      if (own != null && rival != null) {
+        Row row =
+            Row.of(part, bench.site + ", against " + target.rival())
+                .under(load)
+                .number("Requests/s", Sample.median(own, this::perSecond))
+                .number("The rival's", Sample.median(rival, this::perSecond));
+        double ratio = Sample.ratio(own, rival);
+        boolean judged = bench.site != Site.H2 && bench.site != Site.MYSQL;
+        bench.results.save(
+            judged ? row.ratioOfAtLeast(target.ratio(), ratio) : row.ratio(Row.RATIO, ratio));
+      }
+    }
   }
 
   private Callers.Call call(String name) {
@@ -161,8 +142,7 @@ final class Turns {
   }
 
   private List<Request> freshRequests() {
-    long first = next.getAndAdd(requestsPerCall);
-    return LongStream.range(0, requestsPerCall).mapToObj(i -> Request.number(first + i)).toList();
+    return Request.from(next.getAndAdd(requestsPerCall), requestsPerCall);
   }
 
   private double perSecond(Sample sample) {

@@ -11,18 +11,15 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
 import org.apache.curator.retry.ExponentialBackoffRetry;
-import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
-import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ZKClientConfig;
 
 /** The peers on ZooKeeper. Each keeps its nodes in a folder of its own name. */
 final class ZooKeeperField extends Field {
   private static final String MUTEX = "interprocessmutex";
-  private static final byte[] DATA = {1};
   private static final int OPS_AT_ONCE = 2000;
 
   private final String address;
@@ -40,8 +37,8 @@ final class ZooKeeperField extends Field {
   }
 
   @Override
-  List<Contender> rivals(Variant variant) throws Exception {
-    for (String folder : List.of(Contender.SHEDLOCK, MUTEX, Contender.BARE)) {
+  List<Contender> peers() throws Exception {
+    for (String folder : List.of(Contender.SHEDLOCK, MUTEX)) {
       admin.create().orSetData().forPath("/" + folder);
     }
     List<CuratorFramework> sessions = new ArrayList<>();
@@ -50,20 +47,8 @@ final class ZooKeeperField extends Field {
     }
     return List.of(
         Contender.shedLock(
-            variant,
-            pools(sessions, c -> Peers.shedLock(new ZookeeperCuratorLockProvider(c), variant))),
-        Contender.mutex(MUTEX, pools(sessions, ZooKeeperField::mutex)),
-        Contender.bare(variant, pools(sessions, ZooKeeperField::bare)));
-  }
-
-  @Override
-  Pipeline pipeline(Variant variant) {
-    return names -> {
-      List<String> paths = names.stream().map(name -> "/bare/" + name).toList();
-      multi(
-          paths, path -> Op.create(path, DATA, ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT));
-      multi(paths, path -> Op.setData(path, DATA, -1));
-    };
+            pools(sessions, c -> Peers.shedLock(new ZookeeperCuratorLockProvider(c)))),
+        Contender.mutex(MUTEX, pools(sessions, ZooKeeperField::mutex)));
   }
 
   /** RepeatGuard's buckets stay, as they would in use. Its notes go, or a sweep would read them. */
@@ -75,13 +60,6 @@ final class ZooKeeperField extends Field {
     } else {
       empty(List.of("/" + contender));
     }
-  }
-
-  /** An entry is two nodes. */
-  @Override
-  long entries() throws Exception {
-    long nodes = client(admin).getAllChildrenNumber(root + "/keys");
-    return (nodes - below(root + "/keys", 1).size()) / 2;
   }
 
   private static List<Pool> pools(
@@ -108,20 +86,6 @@ final class ZooKeeperField extends Field {
           lock.release();
         }
       }
-    };
-  }
-
-  private static Contender.Guard bare(CuratorFramework curator) {
-    return (request, action) -> {
-      ZooKeeper zooKeeper = client(curator);
-      String path = "/bare/" + request.lockName();
-      try {
-        zooKeeper.create(path, DATA, ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
-      } catch (KeeperException.NodeExistsException duplicate) {
-        return;
-      }
-      action.run();
-      zooKeeper.setData(path, DATA, -1);
     };
   }
 
@@ -161,16 +125,13 @@ final class ZooKeeperField extends Field {
   }
 
   private List<OpResult> multi(List<String> paths, Function<String, Op> op) throws Exception {
+    ZooKeeper client = admin.getZookeeperClient().getZooKeeper();
     List<OpResult> replies = new ArrayList<>();
     for (int from = 0; from < paths.size(); from += OPS_AT_ONCE) {
       List<String> some = paths.subList(from, Math.min(paths.size(), from + OPS_AT_ONCE));
-      replies.addAll(client(admin).multi(some.stream().map(op).toList()));
+      replies.addAll(client.multi(some.stream().map(op).toList()));
     }
     return replies;
-  }
-
-  private static ZooKeeper client(CuratorFramework curator) throws Exception {
-    return curator.getZookeeperClient().getZooKeeper();
   }
 
   private CuratorFramework connect(ZKClientConfig config) throws InterruptedException {

@@ -1,12 +1,20 @@
 package io.github.repeatguard.benchmarks;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.repeatguard.RepeatGuard;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 class HeatTest {
@@ -23,14 +31,15 @@ class HeatTest {
       };
 
   @Test
-  void repeatGuardPassesInAStorm() throws Exception {
+  void repeatGuardPassesInAStormWithBlockingAndAsynchronousCalls() throws Exception {
     try (RepeatGuard guard = RepeatGuard.inMemory()) {
       RepeatGuard patient = guard.with(policy -> policy.withWindow(Duration.ofHours(1)));
-      Heat heat = run(Contender.ours("memory", patient).pools().get(0).guard(), true, 50);
+      for (Contender.Pool pool : Contender.ours("memory", patient).pools()) {
+        Heat heat = run(pool.guard(), true, 50);
 
-      assertThat(heat.fault()).isEmpty();
-      assertThat(heat.reruns()).isZero();
-      assertThat(heat.sample().errors()).isZero();
+        assertThat(heat.fault()).as(pool.name()).isEmpty();
+        assertThat(heat.sample().errors()).as(pool.name()).isZero();
+      }
     }
   }
 
@@ -73,6 +82,40 @@ class HeatTest {
 
       assertThat(sample.perSecond()).isLessThanOrEqualTo(20);
       assertThat(sample.p99Nanos()).isGreaterThanOrEqualTo(50_000_000);
+    }
+  }
+
+  @Test
+  void anAsynchronousContenderThatLetsDuplicatesThroughIsCaught() throws Exception {
+    Contender.AsyncGuard openDoor = (request, action) -> action.get();
+
+    assertThat(run(openDoor, false, 1).fault()).contains("a key ran twice at a time");
+  }
+
+  @Test
+  void asynchronousCallsAreAllInFlightAtOnceAndTheirFailuresAreNotThroughput() throws Exception {
+    BlockingQueue<CompletableFuture<Boolean>> inFlight = new LinkedBlockingQueue<>();
+    try (Callers callers = Callers.platform(1000)) {
+      FutureTask<Sample> round =
+          new FutureTask<>(
+              () ->
+                  callers.startFor(
+                      Duration.ofNanos(1),
+                      n -> {
+                        CompletableFuture<Boolean> call = new CompletableFuture<>();
+                        inFlight.add(call);
+                        return call;
+                      }));
+      new Thread(round).start();
+      List<CompletableFuture<Boolean>> calls = new ArrayList<>();
+      while (calls.size() < 1000) {
+        calls.add(requireNonNull(inFlight.poll(1, TimeUnit.MINUTES)));
+      }
+      calls.get(0).completeExceptionally(new IllegalStateException("down"));
+      calls.forEach(call -> call.complete(true));
+
+      assertThat(round.get().calls()).isEqualTo(999);
+      assertThat(round.get().errors()).isOne();
     }
   }
 

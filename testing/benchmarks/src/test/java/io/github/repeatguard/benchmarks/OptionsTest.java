@@ -7,26 +7,33 @@ import org.junit.jupiter.api.Test;
 
 class OptionsTest {
   @Test
-  void theDefaultIsEverythingWithFiveRounds() {
+  void aWholeRunIsTheRaceWithTransactionsBatchesAndListeners() {
     Options options = Options.parse();
 
-    assertThat(options.sites()).hasSize(Site.values().length - 1).doesNotContain(Site.MYSQL);
+    assertThat(options.parts(Site.POSTGRESQL))
+        .containsExactly(Part.RACE, Part.TRANSACTIONS, Part.BATCHES, Part.LISTENERS);
+    assertThat(options.parts(Site.REDIS)).containsExactly(Part.RACE, Part.BATCHES);
+    assertThat(options.parts(Site.H2)).containsExactly(Part.RACE, Part.TRANSACTIONS, Part.BATCHES);
+    assertThat(options.parts(Site.MEMORY)).isEmpty();
+    assertThat(options.sites()).doesNotContain(Site.MYSQL);
+    assertThat(options.loads(Site.ZOOKEEPER)).containsExactly(Load.values());
+    assertThat(options.loads(Site.POSTGRESQL)).doesNotContain(Load.DELAYED);
+  }
+
+  @Test
+  void otherPartsAndMySqlRunByName() {
+    assertThat(Options.parse("--part=steady,rows").parts(Site.MARIADB))
+        .containsExactly(Part.STEADY);
+    assertThat(Options.parse("--part=batches").parts(Site.H2)).containsExactly(Part.BATCHES);
     assertThat(Options.parse("mysql").sites()).containsExactly(Site.MYSQL);
-    assertThat(options.loads()).containsExactly(Load.values());
-    assertThat(options.variants(Site.POSTGRESQL)).containsExactly(Variant.values());
-    assertThat(options.variants(Site.H2)).containsExactly(Variant.WINDOW);
-    assertThat(options.rounds()).isEqualTo(5);
   }
 
   @Test
   void aLoadNarrowsTheRunToThatRace() {
-    Options options =
-        Options.parse(
-            "Redis", "--load", "200,storm", "--variant=1ms", "--only", "redis$", "-J-Xss1m");
+    Options options = Options.parse("Redis", "--load", "200,storm", "--only", "redis$", "-J-Xss1m");
 
     assertThat(options.parts(Site.REDIS)).containsExactly(Part.RACE);
     assertThat(options.loads()).containsExactly(Load.SERVLET, Load.STORM);
-    assertThat(options.variants(Site.REDIS)).containsExactly(Variant.DELAY);
     assertThat(options.wants("repeatguard-redis")).isTrue();
     assertThat(options.wants("repeatguard-redisson")).isFalse();
     assertThat(options.jvmOptions).containsExactly("-Xss1m");
@@ -35,7 +42,8 @@ class OptionsTest {
   @Test
   void aRunThatWouldMeasureNothingIsRefused() {
     assertThatThrownBy(() -> Options.parse("mongo")).hasMessageContaining("mongo");
-    assertThatThrownBy(() -> Options.parse("--rounds=0")).hasMessageContaining("above 0");
-    assertThatThrownBy(() -> Options.parse("h2", "--variant=1ms")).hasMessageContaining("No such");
+    assertThatThrownBy(() -> Options.parse("--runs=0")).hasMessageContaining("above 0");
+    assertThatThrownBy(() -> Options.parse("h2", "--load=1ms")).hasMessageContaining("No such");
+    assertThatThrownBy(() -> Options.parse("--report")).hasMessageContaining("--out");
   }
 }
