@@ -29,6 +29,7 @@ final class CallLog {
   }
 
   private final Map<String, OfKey> keys = new ConcurrentHashMap<>();
+  private final Set<Call> lostReplies = ConcurrentHashMap.newKeySet();
   private final Duration expirySlack;
   private final long origin = Time.now();
 
@@ -44,6 +45,11 @@ final class CallLog {
 
   void add(Call call) {
     of(call.request().key()).ended.add(call);
+  }
+
+  /** Notes that the proxy was set to drop a reply of this call, which may then be sent again. */
+  void lostReply(Call call) {
+    lostReplies.add(call);
   }
 
   /** Frees the memory of a key that has been judged. */
@@ -73,7 +79,7 @@ final class CallLog {
         || calls.stream().anyMatch(Call::threw)) {
       return;
     }
-    List<Call> unexplained = History.unexplained(calls, expirySlack);
+    List<Call> unexplained = History.unexplained(calls, expirySlack, lostReplies);
     if (!unexplained.isEmpty()) {
       throw new Violation(
           "no order of the %s calls on %s fits the contract; every order fails among these:%s"

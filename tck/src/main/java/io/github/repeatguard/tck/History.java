@@ -23,17 +23,23 @@ final class History {
 
   private final List<Call> calls;
   private final Duration expirySlack;
+  private final Set<Call> lostReplies;
   private final Set<Point> visited = new HashSet<>();
   private BitSet furthest = new BitSet();
 
-  private History(List<Call> calls, Duration expirySlack) {
+  private History(List<Call> calls, Duration expirySlack, Set<Call> lostReplies) {
     this.calls = calls.stream().sorted(Comparator.comparingLong(Call::start)).toList();
     this.expirySlack = expirySlack;
+    this.lostReplies = lostReplies;
   }
 
-  /** Returns the calls around the point at which every order fails, or none if one fits. */
-  static List<Call> unexplained(List<Call> calls, Duration expirySlack) {
-    History history = new History(calls, expirySlack);
+  /**
+   * Returns the calls around the point at which every order fails, or none if one fits.
+   *
+   * @param lostReplies the calls whose replies a case had the proxy drop
+   */
+  static List<Call> unexplained(List<Call> calls, Duration expirySlack, Set<Call> lostReplies) {
+    History history = new History(calls, expirySlack, lostReplies);
     if (history.completes(new Point(new BitSet(), FREE))) {
       return List.of();
     }
@@ -57,7 +63,7 @@ final class History {
       BitSet placed = (BitSet) point.placed.clone();
       placed.set(index);
       for (int found : mayFind(point.writer, call)) {
-        if (outlastedItsTtl(call) && mayWrite(found, call)) {
+        if (mayMissItsWrite(call) && mayWrite(found, call)) {
           moves.add(new Point(point.placed, index));
         }
         Integer after = apply(found, index);
@@ -122,13 +128,15 @@ final class History {
   }
 
   /**
-   * A provider that reads back its write cannot know of one that expired within the call. So such a
-   * call may write at one point, and get its answer at a later one. That excuses no other call.
+   * A provider cannot know of its write if the entry expired before it was read back, or was
+   * replaced before a lost reply made it ask again. So such a call may write at one point, and get
+   * its answer at a later one. That excuses no other call.
    */
-  private static boolean outlastedItsTtl(Call call) {
+  private boolean mayMissItsWrite(Call call) {
     Kind kind = call.request().kind();
     return (kind == Kind.ACQUIRE || kind == Kind.REPLACE)
-        && call.end() >= Lifetime.liveUntil(call.start(), call.request().ttl());
+        && (lostReplies.contains(call)
+            || call.end() >= Lifetime.liveUntil(call.start(), call.request().ttl()));
   }
 
   private boolean mayWrite(int writer, Call call) {
@@ -137,8 +145,8 @@ final class History {
         : calls.get(writer).request().entry().token().equals(call.request().token());
   }
 
-  private static boolean changesNothing(Call call) {
-    return call.request().kind() != Kind.RELEASE && !call.won() && !outlastedItsTtl(call);
+  private boolean changesNothing(Call call) {
+    return call.request().kind() != Kind.RELEASE && !call.won() && !mayMissItsWrite(call);
   }
 
   private static @Nullable Integer onlyIf(boolean fits, int writer) {

@@ -124,6 +124,7 @@ final class LostReplyChecks {
       throws Exception {
     Future<Void> dropped = detour.proxy().dropReplyWhen(new Impatient(detour.trial(), applied));
     Call call = write.call();
+    detour.trial().log.lostReply(call);
     if (!dropped.isDone()) {
       detour.proxy().refuse();
       detour.requireNoBypass();

@@ -6,6 +6,7 @@ import io.github.repeatguard.spi.Command.Kind;
 import io.github.repeatguard.spi.Entry;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Times are in milliseconds, and every entry is written for 1,000 of them. */
@@ -61,6 +62,21 @@ class HistoryTest {
   }
 
   @Test
+  void onlyACallThatLostItsReplyMayAnswerWithItsSuccessor() {
+    Call resent = acquire(0, 100, A, B);
+    Call successor = call(Kind.REPLACE, 20, 30, "a", B, true);
+    assertThat(unexplained(Set.of(resent), resent, successor)).isEmpty();
+    assertThat(unexplained(resent, successor)).isNotEmpty();
+  }
+
+  @Test
+  void aLostReplyDoesNotExcuseDenyingAWriteThatStillStands() {
+    Call denied = call(Kind.REPLACE, 10, 100, "a", B, false);
+    assertThat(unexplained(Set.of(denied), acquire(0, 1, A, A), denied, read(110, 111, B)))
+        .isNotEmpty();
+  }
+
+  @Test
   void aSlowCallExcusesNoOther() {
     Call first = acquire(0, 1, A, A);
     Call renewal = call(Kind.REPLACE, 990, 1020, "a", A, true);
@@ -70,7 +86,11 @@ class HistoryTest {
   }
 
   private static List<Call> unexplained(Call... calls) {
-    return History.unexplained(List.of(calls), LockProviderTck.EXPIRY_SLACK);
+    return unexplained(Set.of(), calls);
+  }
+
+  private static List<Call> unexplained(Set<Call> lostReplies, Call... calls) {
+    return History.unexplained(List.of(calls), LockProviderTck.EXPIRY_SLACK, lostReplies);
   }
 
   private static Call acquire(long start, long end, Entry entry, Entry answer) {

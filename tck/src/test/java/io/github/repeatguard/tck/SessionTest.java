@@ -158,6 +158,24 @@ class SessionTest {
   }
 
   @Test
+  void sendingAgainAfterALostReplyIsNoWrongAnswerInAnInconclusiveTrial() throws Exception {
+    Check movedOn = Check.of(Set.of(Rule.LOST_REPLY)).get(2);
+    Check.Body thenLate =
+        t -> {
+          movedOn.body().run(t);
+          if (trials.incrementAndGet() == 1) {
+            throw Inconclusive.missed("it was late");
+          }
+        };
+    Report report =
+        Session.run(
+            ToyTck.of(store, address -> new Resending().connectTo(address)),
+            List.of(new Check(movedOn.rule(), movedOn.title(), Check.Pace.EARLY, thenLate)));
+    assertThat(movedOn.title()).isEqualTo("the key has moved on");
+    assertThat(report.failures(true)).as("%s", report).isZero();
+  }
+
+  @Test
   void aPromptFailureCountsEvenIfAGuardHidesIt() throws Exception {
     Verdict verdict =
         judge(
@@ -253,5 +271,18 @@ class SessionTest {
   private Verdict judge(Check.Body body) throws Exception {
     Check check = new Check(Rule.FREE_KEY, "a case", Check.Pace.EARLY, body);
     return Session.run(ToyTck.of(store, ""), List.of(check)).verdicts().get(0);
+  }
+
+  private static final class Resending extends Toy {
+    @Override
+    Entry exchange(Request request) {
+      try {
+        return super.exchange(request);
+      } catch (StoreException lost) {
+        idle.forEach(Trial::closeQuietly);
+        idle.clear();
+        return super.exchange(request);
+      }
+    }
   }
 }
