@@ -2,9 +2,9 @@ package io.github.repeatguard.spring.store;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.repeatguard.internal.event.Log;
 import io.github.repeatguard.jdbc.JdbcLockProvider;
 import io.github.repeatguard.spring.RepeatGuardProperties;
-import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Optional;
@@ -19,7 +19,6 @@ import org.springframework.core.env.Environment;
  * pool, transactions that wait for the guard could hold the very connections that it needs.
  */
 final class DatabaseStore {
-  private static final System.Logger LOG = System.getLogger(DatabaseStore.class.getName());
   private static final Pattern IN_MEMORY = Pattern.compile("(?i)\\s*jdbc:h2:mem:");
 
   /** A driver's own scheme with plain hosts and options, which the provider reads as it would. */
@@ -108,7 +107,7 @@ final class DatabaseStore {
               + " RepeatGuard would guard this JVM alone. Set spring.datasource.url or"
               + " repeatguard.url to a shared store, or accept it with repeatguard.provider=jdbc.");
     }
-    LOG.log(Level.WARNING, "RepeatGuard's database is in memory, so it guards this JVM alone");
+    Log.warn("RepeatGuard's database is in memory, so it guards this JVM alone");
   }
 
   private static @Nullable HikariDataSource hikariBehind(DataSource dataSource) {

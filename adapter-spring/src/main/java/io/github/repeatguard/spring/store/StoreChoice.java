@@ -2,12 +2,12 @@ package io.github.repeatguard.spring.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.repeatguard.internal.event.Log;
 import io.github.repeatguard.spi.InMemoryLockProvider;
 import io.github.repeatguard.spi.JoinableLockProvider;
 import io.github.repeatguard.spi.LockProvider;
 import io.github.repeatguard.spi.StoreUrl;
 import io.github.repeatguard.spring.RepeatGuardProperties;
-import java.lang.System.Logger.Level;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,11 +19,18 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringUtils;
 
 /** Chooses the guard's store from the properties and the application's beans. It never guesses. */
 public final class StoreChoice {
-  private static final System.Logger LOG = System.getLogger(StoreChoice.class.getName());
   private static final String IN_MEMORY = "in-memory";
+  private static final List<String> NOT_FOR_A_URL =
+      List.of(
+          "repeatguard.redis.replicas",
+          "repeatguard.redis.accept-eviction",
+          "repeatguard.jdbc.table",
+          "repeatguard.jdbc.schema",
+          "repeatguard.jdbc.max-connections");
 
   /** Classes go by name, since any of them may be absent. */
   private record Kind(String name, String providerName, String clientName) {}
@@ -69,7 +76,7 @@ public final class StoreChoice {
 
   public ChosenStore choose() {
     if (named.replaceAll("[-_ ]", "").equals("inmemory")) {
-      LOG.log(Level.WARNING, "RepeatGuard keeps its keys in memory, so it guards this JVM alone");
+      Log.warn("RepeatGuard keeps its keys in memory, so it guards this JVM alone");
       return ChosenStore.owning(new InMemoryLockProvider());
     }
     List<String> own = beansOf(LockProvider.class);
@@ -80,13 +87,8 @@ public final class StoreChoice {
               + own
               + (hasUrl ? " and repeatguard.url" : "")
               + ". Keep one of them.");
-    } else if (StoreUrl.schemeOf(properties.url()).equals(JDBC.name())) {
-      Migrations.await(beans);
-      return properties.jdbc().createTable() || providerClass(JDBC) == null
-          ? ChosenStore.atUrl()
-          : new DatabaseStore(properties, environment).openUrl();
     } else if (hasUrl) {
-      return ChosenStore.atUrl();
+      return atUrl();
     } else if (!own.isEmpty()) {
       LockProvider provider = borrow(own.get(0), LockProvider.class);
       if (provider instanceof JoinableLockProvider) {
@@ -95,13 +97,34 @@ public final class StoreChoice {
       return new ChosenStore(provider, () -> {});
     }
     Candidate candidate = soleCandidate();
-    LOG.log(Level.INFO, "RepeatGuard''s store is {0}", candidate);
+    Log.info("RepeatGuard's store is " + candidate);
     Object client = borrow(candidate.bean(), candidate.clientType());
     if (!candidate.kind().equals(JDBC)) {
       return ChosenStore.owning(open(candidate, client));
     }
     Migrations.await(beans);
     return new DatabaseStore(properties, environment).open((DataSource) client);
+  }
+
+  private ChosenStore atUrl() {
+    List<String> ignored =
+        NOT_FOR_A_URL.stream()
+            .filter(name -> StringUtils.hasText(environment.getProperty(name)))
+            .toList();
+    if (!ignored.isEmpty()) {
+      Log.warn(
+          "RepeatGuard ignores "
+              + ignored
+              + ", because repeatguard.url is set. Such properties are for the"
+              + " application's own store. A URL takes its options in the URL itself.");
+    }
+    if (!StoreUrl.schemeOf(properties.url()).equals(JDBC.name())) {
+      return ChosenStore.atUrl();
+    }
+    Migrations.await(beans);
+    return properties.jdbc().createTable() || providerClass(JDBC) == null
+        ? ChosenStore.atUrl()
+        : new DatabaseStore(properties, environment).openUrl();
   }
 
   private Candidate soleCandidate() {

@@ -10,6 +10,7 @@ import io.github.repeatguard.Codec;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.spi.StoreException;
+import io.github.repeatguard.spring.Contexts;
 import io.github.repeatguard.testsupport.Loopback;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -42,6 +43,22 @@ class LogTest {
     assertThat(log.lines)
         .containsSubsequence(start + ": InProgress", start + ": AlreadyDone", start + ": Mismatch")
         .noneMatch(line -> line.startsWith("WARNING"));
+  }
+
+  @Test
+  void aPropertyThatAUrlLeavesWithoutEffectIsNamedAtStartUp() {
+    Contexts.WITHOUT_STORE
+        .withPropertyValues(
+            "repeatguard.url=jdbc:h2:mem:ignored",
+            "repeatguard.jdbc.max-connections=2",
+            "repeatguard.jdbc.table=",
+            "repeatguard.redis.replicas=2")
+        .run(context -> assertThat(context).hasNotFailed());
+    assertThat(log.lines)
+        .anyMatch(
+            line ->
+                line.startsWith(
+                    "WARNING RepeatGuard ignores [repeatguard.redis.replicas, repeatguard.jdbc.max-connections],"));
   }
 
   @Test

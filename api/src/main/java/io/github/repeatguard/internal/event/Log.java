@@ -17,6 +17,10 @@ public final class Log {
     LOGGER.log(Level.DEBUG, message, cause);
   }
 
+  public static void info(String message) {
+    LOGGER.log(Level.INFO, message);
+  }
+
   public static void warn(String message) {
     LOGGER.log(Level.WARNING, message);
   }
