@@ -7,6 +7,7 @@ module io.github.repeatguard {
   exports io.github.repeatguard;
   exports io.github.repeatguard.spi;
   exports io.github.repeatguard.internal.config to
+      io.github.repeatguard.servlet,
       io.github.repeatguard.tck;
   exports io.github.repeatguard.internal.event to
       io.github.repeatguard.hazelcast,
@@ -19,7 +20,10 @@ module io.github.repeatguard {
   exports io.github.repeatguard.internal.guard to
       io.github.repeatguard.spring;
   exports io.github.repeatguard.internal.key to
-      io.github.repeatguard.spring;
+      io.github.repeatguard.http,
+      io.github.repeatguard.servlet,
+      io.github.repeatguard.spring,
+      io.github.repeatguard.webflux;
   exports io.github.repeatguard.internal.method to
       io.github.repeatguard.http,
       io.github.repeatguard.servlet,

@@ -1,5 +1,6 @@
 package io.github.repeatguard.servlet;
 
+import io.github.repeatguard.internal.config.Settings;
 import jakarta.servlet.FilterConfig;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -23,8 +24,7 @@ record InitParameters(FilterConfig config) {
             config.getInitParameter(name),
             config.getInitParameter(name.substring(name.indexOf('.') + 1)),
             config.getServletContext().getInitParameter(name),
-            System.getProperty(name),
-            System.getenv(name.toUpperCase(Locale.ROOT).replace('.', '_').replace('-', '_')))
+            Settings.SYSTEM.source().apply(name))
         .filter(value -> value != null && !value.isBlank())
         .findFirst()
         .orElse(null);

@@ -2,7 +2,7 @@ package io.github.repeatguard.spring;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.repeatguard.http.internal.body.Sha256;
+import io.github.repeatguard.internal.key.Sha256;
 import java.util.HexFormat;
 import java.util.Locale;
 

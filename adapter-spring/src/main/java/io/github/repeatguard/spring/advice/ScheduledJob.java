@@ -8,7 +8,6 @@ import io.github.repeatguard.internal.text.Durations;
 import java.lang.StackWalker.StackFrame;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -72,8 +71,7 @@ final class ScheduledJob implements Entrance {
     if (firing == null) {
       return null;
     }
-    Duration rest = Duration.between(now, firing.end());
-    Duration window = Collections.min(List.of(rest.plus(SKEW), Durations.LONGEST));
+    Duration window = Durations.asTtl(Duration.between(now, firing.end()).plus(SKEW));
     Key key = Key.id(job.operation(), firing.start().toEpochMilli()).scopedBy(job.toString());
     return method
         .guard()

@@ -1,6 +1,6 @@
 package io.github.repeatguard.spring.argument;
 
-import io.github.repeatguard.http.internal.body.Sha256;
+import io.github.repeatguard.internal.key.Sha256;
 import io.github.repeatguard.internal.type.Supertypes;
 import io.github.repeatguard.spi.KeyAdapter;
 import jakarta.servlet.http.Part;

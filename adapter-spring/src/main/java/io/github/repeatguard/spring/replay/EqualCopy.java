@@ -11,8 +11,7 @@ record EqualCopy(Json json, Type type) implements Codec<Object> {
     JsonResults.requireData(result);
     byte[] bytes = json.write(result, type);
     Object copy = decode(bytes);
-    // Writing has called the result's getters, which may fill fields. The copy's must be called
-    // too.
+    // Writing calls getters, which may fill fields, so the copy is written too.
     json.write(copy, type);
     if (!Comparison.isEqual(result, copy)) {
       throw new IOException(

@@ -1,6 +1,7 @@
 package io.github.repeatguard.spring.replay;
 
 import io.github.repeatguard.Codec;
+import io.github.repeatguard.http.internal.response.StoredResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,7 +31,7 @@ record StoredEntity(Json json, Codec<Object> body) implements Codec<Object> {
     ResponseEntity.BodyBuilder response = ResponseEntity.status(stored.status());
     Objects.requireNonNullElse(stored.headers(), Map.<String, List<String>>of())
         .forEach((name, values) -> response.header(name, values.toArray(String[]::new)));
-    response.header("Idempotent-Replayed", "true");
+    response.header(StoredResponse.REPLAYED_HEADER, "true");
     return stored.body() == null ? response.build() : response.body(body.decode(stored.body()));
   }
 }

@@ -1,5 +1,6 @@
 package io.github.repeatguard.spring.web;
 
+import io.github.repeatguard.servlet.RepeatGuardFilter;
 import io.github.repeatguard.servlet.internal.exchange.Exchange;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -26,8 +27,8 @@ final class HandlerFailures implements HandlerExceptionResolver, PriorityOrdered
     if (exchange != null && thrown instanceof Errors && !exchange.isSettled()) {
       // Binding errors are a deliberate refusal, whatever status answers them.
       exchange.release();
-    } else if (exchange != null) {
-      exchange.handlerThrew(thrown);
+    } else {
+      RepeatGuardFilter.failed(request, thrown);
     }
     return null;
   }

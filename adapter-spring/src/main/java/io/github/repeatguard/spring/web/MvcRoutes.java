@@ -83,9 +83,9 @@ final class MvcRoutes {
       if (!reachesMvc(request)) {
         return null;
       }
-      HttpServletRequest trial = new Trial(request);
-      ServletRequestPathUtils.parseAndCache(trial);
-      return mapping.obtain().getHandler(trial);
+      HttpServletRequest copy = new LookUpRequest(request);
+      ServletRequestPathUtils.parseAndCache(copy);
+      return mapping.obtain().getHandler(copy);
     } catch (Exception e) {
       // Spring MVC meets the same mismatch in a moment, and answers it.
       return null;
@@ -104,10 +104,10 @@ final class MvcRoutes {
   }
 
   /** Keeps the attributes that a look-up sets off the real request. */
-  private static final class Trial extends HttpServletRequestWrapper {
+  private static final class LookUpRequest extends HttpServletRequestWrapper {
     private final Map<String, @Nullable Object> attributes = new HashMap<>();
 
-    Trial(HttpServletRequest request) {
+    LookUpRequest(HttpServletRequest request) {
       super(request);
     }
 

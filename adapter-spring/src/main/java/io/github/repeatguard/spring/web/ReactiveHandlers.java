@@ -1,15 +1,11 @@
 package io.github.repeatguard.spring.web;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.http.internal.refusal.ProblemReport;
 import io.github.repeatguard.http.internal.response.RequestClaim;
-import io.github.repeatguard.spi.StoreException;
 import io.github.repeatguard.webflux.RepeatGuardWebFilter;
 import io.github.repeatguard.webflux.internal.admission.Answers;
 import io.github.repeatguard.webflux.internal.exchange.RecordingResponse;
-import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -32,17 +28,16 @@ import reactor.core.publisher.Mono;
  * refusals.
  */
 final class ReactiveHandlers implements HandlerAdapter, DispatchExceptionHandler, Ordered {
-  private static final System.Logger LOG = System.getLogger(ReactiveHandlers.class.getName());
 
   private final ApplicationContext context;
   private final RepeatGuardWebFilter.RefusalHandler writer;
-  private final NamedExceptionHandlers named;
+  private final RefusalChoice choice;
   private final Supplier<List<HandlerAdapter>> others;
 
   ReactiveHandlers(ApplicationContext context, RepeatGuardWebFilter.RefusalHandler writer) {
     this.context = context;
     this.writer = writer;
-    this.named = new NamedExceptionHandlers(context);
+    this.choice = new RefusalChoice(context);
     this.others =
         SingletonSupplier.of(
             () ->
@@ -122,12 +117,10 @@ final class ReactiveHandlers implements HandlerAdapter, DispatchExceptionHandler
       @Nullable HandlerMethod method,
       Throwable thrown,
       Supplier<Mono<HandlerResult>> otherwise) {
-    Throwable failure = requireNonNull(ProblemReport.unwrapped(thrown));
-    ProblemReport report = ProblemReport.of(failure);
-    if (report == null || exchange.getResponse().isCommitted() || named.answers(method, failure)) {
+    ProblemReport report =
+        exchange.getResponse().isCommitted() ? null : choice.refusalFor(method, thrown);
+    if (report == null) {
       return otherwise.get();
-    } else if (failure instanceof StoreException) {
-      LOG.log(Level.WARNING, "Answering 503, because the guard's store failed", failure);
     }
     Answers.prepare(report, exchange.getResponse());
     return writer.refuse(report.problem(), exchange).then(Mono.empty());

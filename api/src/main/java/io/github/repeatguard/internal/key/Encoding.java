@@ -1,7 +1,6 @@
 package io.github.repeatguard.internal.key;
 
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -218,19 +217,11 @@ final class Encoding {
 
   private MessageDigest flush() {
     if (digest == null) {
-      digest = sha256();
+      digest = Sha256.start();
     }
     digest.update(buffer, 0, size);
     digested += size;
     size = 0;
     return digest;
-  }
-
-  private static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
-    }
   }
 }

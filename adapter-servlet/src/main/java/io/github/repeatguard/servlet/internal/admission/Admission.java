@@ -183,14 +183,15 @@ public record Admission(
         call = () -> question.guard().tryAcquire(question.key(), question.codec());
         replays = question.replays();
       }
-      Exchange.Entrance entrance = () -> enter(call, keyed || form != null, request, response);
+      Exchange.Claimer claimer =
+          () -> claimOrAnswer(call, keyed || form != null, request, response);
       Exchange exchange =
           new Exchange(request, response, body, replays, rules.policy().lease(), succeeded);
       if (form == null && entersLate(readable)) {
         started = true;
-        exchange.runBeforeEntering(entrance, chain);
+        exchange.runBeforeEntering(claimer, chain);
       } else {
-        RequestClaim claim = entrance.enter();
+        RequestClaim claim = claimer.claim();
         if (claim != null) {
           started = true;
           exchange.run(claim, chain);
@@ -209,7 +210,7 @@ public record Admission(
         && late.covers(request);
   }
 
-  private @Nullable RequestClaim enter(
+  private @Nullable RequestClaim claimOrAnswer(
       StoreCall call,
       boolean followsTransactions,
       HttpServletRequest request,

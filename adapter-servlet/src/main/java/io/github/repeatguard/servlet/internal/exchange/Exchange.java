@@ -23,9 +23,9 @@ public final class Exchange {
   private static final String ATTRIBUTE = Exchange.class.getName();
 
   /** Asks the guard for a request's key. */
-  public interface Entrance {
+  public interface Claimer {
     /** Returns the claim, or null after it has answered the request with a replay or a refusal. */
-    @Nullable RequestClaim enter() throws IOException, ServletException;
+    @Nullable RequestClaim claim() throws IOException, ServletException;
   }
 
   final RecordingResponse response;
@@ -35,7 +35,7 @@ public final class Exchange {
   private final BufferedRequest request;
 
   /** Set while asking the guard is left to {@link #enter}. */
-  private final AtomicReference<@Nullable Entrance> postponed = new AtomicReference<>();
+  private final AtomicReference<@Nullable Claimer> postponed = new AtomicReference<>();
 
   /** Null while the guard has not been asked, or if the request was a repeat. */
   private volatile @Nullable RequestClaim claim;
@@ -78,19 +78,19 @@ public final class Exchange {
   }
 
   /** Runs the rest of the chain, which must call {@link #enter} before the handler. */
-  public void runBeforeEntering(Entrance entrance, FilterChain chain)
+  public void runBeforeEntering(Claimer claimer, FilterChain chain)
       throws IOException, ServletException {
-    postponed.set(entrance);
+    postponed.set(claimer);
     start(chain);
   }
 
   /** Asks the guard if that was put off, and returns whether the handler may run. */
   public boolean enter() throws IOException, ServletException {
-    Entrance entrance = postponed.getAndSet(null);
-    if (entrance == null) {
+    Claimer claimer = postponed.getAndSet(null);
+    if (claimer == null) {
       return true;
     }
-    claim = entrance.enter();
+    claim = claimer.claim();
     startWatching();
     return claim != null;
   }

@@ -2,6 +2,7 @@ package io.github.repeatguard.http.internal.body;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.repeatguard.internal.key.Sha256;
 import java.io.ByteArrayOutputStream;
 import java.security.MessageDigest;
 import java.util.Locale;

@@ -3,6 +3,7 @@ package io.github.repeatguard.http.internal.body;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.github.repeatguard.http.internal.request.HeaderValues;
+import io.github.repeatguard.internal.key.Sha256;
 import java.io.ByteArrayOutputStream;
 import java.security.MessageDigest;
 import org.jspecify.annotations.Nullable;

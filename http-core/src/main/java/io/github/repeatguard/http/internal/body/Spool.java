@@ -4,12 +4,11 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.github.repeatguard.internal.event.Log;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -23,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * does.
  */
 public final class Spool implements AutoCloseable {
-  private static final Logger LOG = System.getLogger(Spool.class.getName());
   private static final int IN_MEMORY = 128 * 1024;
   private static final int FIRST_SIZE = 8192;
 
@@ -170,7 +168,7 @@ public final class Spool implements AutoCloseable {
         file.close();
       }
     } catch (IOException e) {
-      LOG.log(Level.WARNING, "Could not close the temporary file of a request's body", e);
+      Log.warn("Could not close the temporary file of a request's body", e);
     }
   }
 

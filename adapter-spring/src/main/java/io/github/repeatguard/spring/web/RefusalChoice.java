@@ -1,6 +1,11 @@
 package io.github.repeatguard.spring.web;
 
+import static java.util.Objects.requireNonNull;
+
+import io.github.repeatguard.http.internal.refusal.ProblemReport;
 import io.github.repeatguard.http.internal.refusal.RefusedException;
+import io.github.repeatguard.internal.event.Log;
+import io.github.repeatguard.spi.StoreException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,16 +19,33 @@ import org.springframework.web.method.ControllerAdviceBean;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.method.annotation.ExceptionHandlerMethodResolver;
 
-/** Finds an {@code @ExceptionHandler} that is meant for an exception, and is no catch-all. */
-final class NamedExceptionHandlers {
+/**
+ * Decides, for either web stack, which exceptions the starter answers as refusals. An {@code
+ * ExceptionHandler} that names the exception takes its place; a catch-all one, which would make it
+ * a 500, does not.
+ */
+final class RefusalChoice {
   private final Supplier<List<ControllerAdviceBean>> advice;
   private final Map<Class<?>, ExceptionHandlerMethodResolver> handlers = new ConcurrentHashMap<>();
 
-  NamedExceptionHandlers(ApplicationContext context) {
+  RefusalChoice(ApplicationContext context) {
     this.advice = SingletonSupplier.of(() -> ControllerAdviceBean.findAnnotatedBeans(context));
   }
 
-  boolean answers(@Nullable Object handler, Throwable failure) {
+  /** Returns the refusal to send, which it logs, or null if the application answers. */
+  @Nullable ProblemReport refusalFor(@Nullable Object handler, Throwable thrown) {
+    Throwable failure = requireNonNull(ProblemReport.unwrapped(thrown));
+    ProblemReport report = ProblemReport.of(failure);
+    if (report == null || hasOwnHandler(handler, failure)) {
+      return null;
+    } else if (failure instanceof StoreException) {
+      Log.warn("Answering 503, because the guard's store failed", failure);
+    }
+    report.log();
+    return report;
+  }
+
+  private boolean hasOwnHandler(@Nullable Object handler, Throwable failure) {
     if (failure instanceof RefusedException) {
       // It is not public, so a handler that takes it means some other IllegalStateException.
       return false;

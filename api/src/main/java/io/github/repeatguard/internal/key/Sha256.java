@@ -1,4 +1,4 @@
-package io.github.repeatguard.http.internal.body;
+package io.github.repeatguard.internal.key;
 
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
