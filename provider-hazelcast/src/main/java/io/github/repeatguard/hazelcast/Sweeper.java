@@ -1,5 +1,6 @@
 package io.github.repeatguard.hazelcast;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.hazelcast.map.IMap;
@@ -16,6 +17,12 @@ final class Sweeper {
   /** A removal holds up its partitions, so each takes only what expired in so short a span. */
   private static final long STEP_MILLIS = 250;
 
+  /**
+   * A step takes two round trips, so with this span a sweep gains on a member that is slow to
+   * reach.
+   */
+  private static final int ROUND_TRIPS_IN_A_SPAN = 16;
+
   /** What is older goes in the first step. */
   private static final long OLDEST_MILLIS = 40_000;
 
@@ -29,11 +36,25 @@ final class Sweeper {
     Records.index(map); // A cluster that has restarted has lost it.
     SweepPace pace = new SweepPace();
     sweptUpTo = Math.max(sweptUpTo, now - OLDEST_MILLIS);
-    do {
-      sweptUpTo = Math.min(sweptUpTo + STEP_MILLIS, now);
+    long span = STEP_MILLIS;
+    while (true) {
+      sweptUpTo = Math.min(sweptUpTo + span, now);
+      long start = System.nanoTime();
       Records.removeExpired(map, sweptUpTo);
+      long removing = System.nanoTime() - start;
       pace.pause(Duration.ofMillis(now - sweptUpTo));
-    } while (sweptUpTo < now && holdTurn(map));
+      start = System.nanoTime();
+      if (sweptUpTo == now || !holdTurn(map)) {
+        return;
+      }
+      span = spanMillis(removing, System.nanoTime() - start);
+    }
+  }
+
+  /** Goes by the quicker call, since a removal that is slow for its many records must not grow. */
+  static long spanMillis(long removingNanos, long lockingNanos) {
+    long roundTrip = NANOSECONDS.toMillis(Math.min(removingNanos, lockingNanos));
+    return Math.max(STEP_MILLIS, ROUND_TRIPS_IN_A_SPAN * roundTrip);
   }
 
   /** It is never unlocked: the lease keeps the other clients from repeating this pass. */

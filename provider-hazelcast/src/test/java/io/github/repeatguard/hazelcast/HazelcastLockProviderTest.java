@@ -123,6 +123,12 @@ class HazelcastLockProviderTest {
     assertThat(map.isLocked(Sweeper.TURN)).isTrue();
   }
 
+  @ParameterizedTest
+  @CsvSource({"1, 1, 250", "900, 1, 250", "1, 900, 250", "210, 200, 3200"})
+  void aSweepTakesLongerStepsOnlyWhenEveryCallIsSlow(long removing, long locking, long span) {
+    assertThat(Sweeper.spanMillis(removing * 1_000_000, locking * 1_000_000)).isEqualTo(span);
+  }
+
   @Test
   void theSweepFindsExpiredEntriesInTheIndexAndLeavesTheRest() {
     LockProvider provider = provider("swept");
