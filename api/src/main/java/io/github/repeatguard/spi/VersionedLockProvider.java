@@ -3,15 +3,20 @@ package io.github.repeatguard.spi;
 import static io.github.repeatguard.spi.Command.Kind.ACQUIRE;
 import static io.github.repeatguard.spi.Command.Kind.RELEASE;
 import static io.github.repeatguard.spi.Command.Kind.REPLACE;
+import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.spi.ServerClock.Reading;
 import io.github.repeatguard.spi.Step.Kind;
 import io.github.repeatguard.spi.Step.Stored;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,18 +76,6 @@ public abstract class VersionedLockProvider<V> extends GroupingLockProvider {
         });
   }
 
-  /** Takes up a step that its round left behind. */
-  private void resume(Step<V> step, Runnable report, long deadline) {
-    try {
-      report.run();
-      Round round = new Round(deadline);
-      round.answerIfApplied(step);
-      runRounds(() -> round.after(List.of(step)));
-    } catch (Exception e) {
-      step.fail(e);
-    }
-  }
-
   private void runRounds(Callable<Round> first) throws Exception {
     try {
       for (Round round = first.call(); !round.steps.isEmpty(); ) {
@@ -93,11 +86,60 @@ public abstract class VersionedLockProvider<V> extends GroupingLockProvider {
     }
   }
 
+  /**
+   * The steps that one round left behind. One thread takes up all whose replies have come. With a
+   * thread and a reading of the clock for each, a slow batch would make the client slower still.
+   */
+  private final class LateSteps {
+    private final long deadline;
+    private final Queue<Step<V>> ready = new ConcurrentLinkedQueue<>();
+
+    /** Whoever raises it from zero starts the thread, which runs until it is zero again. */
+    private final AtomicInteger pending = new AtomicInteger();
+
+    LateSteps(long deadline) {
+      this.deadline = deadline;
+    }
+
+    void add(Step<V> step) {
+      ready.add(step);
+      if (pending.getAndIncrement() == 0) {
+        runInBackground(this::resumeAll);
+      }
+    }
+
+    private void resumeAll() {
+      List<Step<V>> steps;
+      do {
+        steps = Stream.generate(ready::remove).limit(pending.get()).toList();
+        resume(steps);
+      } while (pending.addAndGet(-steps.size()) > 0);
+    }
+
+    private void resume(List<Step<V>> steps) {
+      Round round = new Round(deadline);
+      for (Step<V> step : steps) {
+        try {
+          requireNonNull(step.late).report().run();
+          round.answerIfApplied(step);
+        } catch (RuntimeException e) {
+          step.fail(e);
+        }
+      }
+      try {
+        runRounds(() -> round.after(steps));
+      } catch (Exception e) {
+        steps.forEach(step -> step.fail(e));
+      }
+    }
+  }
+
   /** The steps that go to the store together, planned with one reading of its clock. */
   private final class Round {
     final List<Step<V>> steps = new ArrayList<>();
     private final long deadline;
     private @Nullable Reading now;
+    private @Nullable LateSteps leftBehind;
 
     Round(long deadline) {
       this.deadline = deadline;
@@ -139,10 +181,9 @@ public abstract class VersionedLockProvider<V> extends GroupingLockProvider {
         return false;
       }
       step.command.answerLater();
-      var unused =
-          late.ready()
-              .whenComplete(
-                  (reply, failure) -> runInBackground(() -> resume(step, late.report(), deadline)));
+      LateSteps shared = leftBehind != null ? leftBehind : new LateSteps(deadline);
+      leftBehind = shared;
+      var unused = late.ready().whenComplete((reply, failure) -> shared.add(step));
       return true;
     }
 

@@ -5,13 +5,20 @@ import static io.github.repeatguard.spi.Step.Kind.INSERT;
 import static io.github.repeatguard.spi.Step.Kind.READ;
 import static io.github.repeatguard.spi.Step.Kind.UPDATE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import io.github.repeatguard.spi.GroupingLockProvider.Limits;
 import io.github.repeatguard.spi.Step.Stored;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -84,6 +91,47 @@ class VersionedLockProviderTest {
   }
 
   /** A lone caller sends on its own thread, so the test's thread is the only one. */
+  @Test
+  void theLateRepliesOfABatchShareAThreadAndFailOneByOne() {
+    CompletableFuture<Boolean> allCame = new CompletableFuture<>();
+    CompletableFuture<Boolean> replies = new CompletableFuture<>();
+    Set<Thread> reporters = ConcurrentHashMap.newKeySet();
+    List<Command> reads = IntStream.range(0, 100).mapToObj(i -> Command.read("key" + i)).toList();
+    try (LockProvider slow =
+        new VersionedLockProvider<Object>("a slow map", new Limits(1, 100, false)) {
+          @Override
+          protected void run(List<Step<Object>> steps, long deadline) {
+            for (Step<Object> step : steps) {
+              step.reportLater(replies, () -> report(step));
+            }
+          }
+
+          private void report(Step<Object> step) {
+            reporters.add(Thread.currentThread());
+            allCame.join();
+            if (step.key().equals("key0")) {
+              throw new StoreException("unreadable");
+            }
+            step.found(new Stored<>(A, Long.MAX_VALUE, "version"));
+          }
+
+          @Override
+          protected long serverMillis(long deadline) {
+            return System.currentTimeMillis();
+          }
+        }) {
+      slow.submit(reads, Runnable::run);
+      await().until(() -> replies.getNumberOfDependents() == reads.size());
+      replies.complete(true);
+      allCame.complete(true);
+      await().until(() -> reads.stream().allMatch(Command::isAnswered));
+    }
+
+    assertThat(reporters).hasSize(1);
+    assertThatThrownBy(reads.get(0)::live).hasMessageContaining("unreadable");
+    assertThat(reads.subList(1, reads.size())).extracting(Command::live).containsOnly(A);
+  }
+
   private final class Client extends VersionedLockProvider<Object> {
     Runnable beforeNextStep = () -> {};
 
