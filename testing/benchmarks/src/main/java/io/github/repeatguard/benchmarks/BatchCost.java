@@ -26,8 +26,8 @@ final class BatchCost {
   private static void inTransactions(Bench bench, RepeatGuard guard) throws Exception {
     try (SqlField field = new SqlField(bench.site, bench.server().url())) {
       Payments payments = new Payments(bench.site, field);
-      Turns turns = new Turns(bench, SIZE, payments::takeCount);
-      turns.add(Turns.UNGUARDED, payments.inTransaction(Payments::pay));
+      Turns turns = new Turns(bench, Part.BATCHES, SIZE, payments::takeCount);
+      turns.addExtra(Turns.UNGUARDED, payments.inTransaction(Payments::pay));
       turns.add(
           Payments.INBOX,
           payments.inTransaction((db, all) -> pay(db, payments.enterEach(db, all))));
@@ -48,7 +48,7 @@ final class BatchCost {
     try (RedisField field = new RedisField(bench.server().url())) {
       LongAdder runs = new LongAdder();
       Contender.Guard lock = field.shedLock();
-      Turns turns = new Turns(bench, SIZE, runs::sumThenReset);
+      Turns turns = new Turns(bench, Part.BATCHES, SIZE, runs::sumThenReset);
       turns.add(
           Contender.SHEDLOCK,
           all -> {
@@ -64,7 +64,7 @@ final class BatchCost {
   }
 
   private static void race(Turns turns, Field field, Turns.Target target) throws Exception {
-    turns.race(Part.BATCHES, Load.ONE, Contender.REPEATGUARD, List.of(target));
+    turns.race(Load.ONE, Contender.REPEATGUARD, List.of(target));
     field.clear(Contender.REPEATGUARD);
   }
 }

@@ -52,12 +52,15 @@ final class Compilers {
     long start = System.nanoTime();
     int passes = 0;
     double busy;
+    long halfwayThroughNext;
     do {
       Compilers compilers = new Compilers();
       pass.run(passes++);
       compilers.await();
       busy = compilers.percentOfMachine();
-    } while (busy > FINISHED_PERCENT && System.nanoTime() - start < limit.toNanos());
+      long now = System.nanoTime();
+      halfwayThroughNext = now - start + (now - compilers.start) / 2;
+    } while (busy > FINISHED_PERCENT && halfwayThroughNext < limit.toNanos());
     Progress.say(
         "warmed up for %s; in pass %d the compilers used %.1f%% of the machine",
         Units.time((double) (System.nanoTime() - start)), passes, busy);

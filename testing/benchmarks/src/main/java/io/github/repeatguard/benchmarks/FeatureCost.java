@@ -79,9 +79,11 @@ final class FeatureCost {
               samples
                   .computeIfAbsent(feature.getKey(), name -> new ArrayList<>())
                   .add(caller.runFor(options.round().dividedBy(6), call).orThrow());
-              if (field != null) {
-                field.clear(Contender.REPEATGUARD);
-              }
+            }
+            if (field != null) {
+              field.clear(Contender.REPEATGUARD);
+              // A database plans its statements again, which the first feature must not pay for.
+              requireNonNull(catalog.features.get(Features.PLAIN)).prepare().make(0);
             }
           };
       Compilers.warmUp(options.warmUp().multipliedBy(2), pass);

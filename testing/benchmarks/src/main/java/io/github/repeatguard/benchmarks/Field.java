@@ -14,6 +14,11 @@ abstract class Field implements AutoCloseable {
   /** Removes what a contender has left, so that no expiry or purge slows the next. */
   abstract void clear(String contender) throws Exception;
 
+  /** Whether the contender's entries would slow the next one down, if they stayed. */
+  boolean leavesWork(Contender contender) {
+    return true;
+  }
+
   final <C extends AutoCloseable> C own(C client) {
     clients.push(client);
     return client;

@@ -54,11 +54,11 @@ final class ListenerCost {
   private void race(Bench bench, Kind kind, Payments payments) throws Exception {
     String ours = kind.title() + Contender.REPEATGUARD;
     String peer = kind.title() + PEER;
-    Turns turns = new Turns(bench, kind.messages(), payments::takeCount);
-    turns.add(kind.title() + Turns.UNGUARDED, through(LedgerConsumers.UNGUARDED, kind));
+    Turns turns = new Turns(bench, Part.LISTENERS, kind.messages(), payments::takeCount);
+    turns.addExtra(kind.title() + Turns.UNGUARDED, through(LedgerConsumers.UNGUARDED, kind));
     turns.add(peer, through(LedgerConsumers.METADATA_STORE, kind));
     turns.add(ours, through(LedgerConsumers.GUARDED, kind));
-    turns.race(Part.LISTENERS, Load.ONE, ours, List.of(new Turns.Target(peer, kind.target())));
+    turns.race(Load.ONE, ours, List.of(new Turns.Target(peer, kind.target())));
   }
 
   private Turns.Way through(String listener, Kind kind) {

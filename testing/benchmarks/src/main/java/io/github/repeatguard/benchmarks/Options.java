@@ -68,7 +68,7 @@ final class Options {
   @Option(
       names = "--warm-up",
       paramLabel = "S",
-      description = "The longest warm-up, for each contender. Default: 10.")
+      description = "The longest warm-up, for each contender. Default: 8.")
   private @Nullable Double warmUp;
 
   @Option(
@@ -162,6 +162,11 @@ final class Options {
         .toList();
   }
 
+  /** Whether a part was asked for by name, and so has time for what no target needs. */
+  boolean names(Part part) {
+    return parts.contains(part);
+  }
+
   List<Load> loads() {
     return orAll(loads, Load.values());
   }
@@ -187,7 +192,7 @@ final class Options {
   }
 
   Duration warmUp() {
-    return ofSeconds(warmUp != null ? warmUp : quick ? 0.1 : 10);
+    return ofSeconds(warmUp != null ? warmUp : quick ? 0.1 : 8);
   }
 
   /** Returns the length of a long part. */

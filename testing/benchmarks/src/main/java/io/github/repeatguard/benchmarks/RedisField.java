@@ -7,11 +7,13 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import net.javacrumbs.shedlock.provider.redis.jedis4.JedisLockProvider;
 import org.redisson.Redisson;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
+import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisClientConfiguration;
@@ -124,6 +126,11 @@ final class RedisField extends Field {
             JedisClientConfiguration.builder().usePooling().poolConfig(pool(64)).build());
     factory.start();
     own(factory::destroy);
+    // Callers spin while this pool grows, so it is filled now. A transaction holds a connection.
+    List<RedisConnection> held = Stream.generate(factory::getConnection).limit(64).toList();
+    held.forEach(RedisConnection::multi);
+    held.forEach(RedisConnection::discard);
+    held.forEach(RedisConnection::close);
     return factory;
   }
 

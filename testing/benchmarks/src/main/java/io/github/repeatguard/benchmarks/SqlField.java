@@ -67,6 +67,15 @@ final class SqlField extends Field {
     caches.forEach(Runnable::run);
   }
 
+  /**
+   * Nobody purges a peer's rows. Emptying its table after each heat would make all of its 64
+   * connections plan their statements again in the next.
+   */
+  @Override
+  boolean leavesWork(Contender contender) {
+    return !contender.isPeer();
+  }
+
   /** The database runs on this machine, and so has its clock. */
   Backlog backlog() {
     long now = System.currentTimeMillis();

@@ -40,9 +40,17 @@ final class Track implements AutoCloseable {
     Calls.check(lane.contender.isPeer() || lane.isClean(), "RepeatGuard failed a check in warm-up");
   }
 
-  /** Tries each lane, and then again those that are close. This is also the load's own warm-up. */
+  /**
+   * Empties the store, tries each lane, and then again those that are close. This is also the
+   * load's own warm-up.
+   */
   void trials(Standings standings) throws Exception {
     List<Lane> running = standings.lanes();
+    for (Contender contender : running.stream().map(lane -> lane.contender).distinct().toList()) {
+      if (!field.leavesWork(contender)) {
+        field.clear(contender.name());
+      }
+    }
     for (double share : options.quick ? List.of(1.0) : Standings.STAYS_IN) {
       for (Lane lane : running) {
         lane.trials.add(heat(lane, standings.load(), options.round().dividedBy(3)));
@@ -52,10 +60,12 @@ final class Track implements AutoCloseable {
     new Compilers().await();
   }
 
-  /** Runs one heat, and then deletes its entries. */
+  /** Runs one heat, and then deletes its entries if they would cost the next heat anything. */
   Heat heat(Lane lane, Load load, Duration time) throws Exception {
     Heat heat = heatThatStays(lane, load, time);
-    field.clear(lane.contender.name());
+    if (field.leavesWork(lane.contender)) {
+      field.clear(lane.contender.name());
+    }
     return heat;
   }
 

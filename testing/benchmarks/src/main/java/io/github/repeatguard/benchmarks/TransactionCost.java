@@ -19,21 +19,21 @@ final class TransactionCost {
         RepeatGuard guard = bench.guard(bench.site.provider).build();
         RepeatGuard meetsRepeats = bench.guard(bench.site.provider).build()) {
       Payments payments = new Payments(bench.site, field);
-      Turns turns = new Turns(bench, 1, payments::takeCount);
-      turns.add(Turns.UNGUARDED, payments.inTransaction(Payments::pay));
+      Turns turns = new Turns(bench, Part.TRANSACTIONS, 1, payments::takeCount);
+      turns.addExtra(Turns.UNGUARDED, payments.inTransaction(Payments::pay));
       turns.add(
           Payments.INBOX,
           payments.inTransaction((db, one) -> pay(db, payments.enterEach(db, one))));
       turns.add(Contender.REPEATGUARD, guarded(guard, payments));
       turns.add(Contender.SHEDLOCK, shedLock(field, payments));
       // A provider may change its ways once it has met a repeat, so this has a guard of its own.
-      turns.add(
+      turns.addExtra(
           Contender.REPEATGUARD + " with 1% repeats", repeating(guarded(meetsRepeats, payments)));
 
       // A lone caller is the most sensitive to code that is not compiled yet, so it comes last.
       for (Load load : List.of(Load.SERVLET, Load.ONE)) {
         if (bench.options.loads().contains(load)) {
-          turns.race(Part.TRANSACTIONS, load, Contender.REPEATGUARD, TARGETS);
+          turns.race(load, Contender.REPEATGUARD, TARGETS);
         }
       }
       field.clear(Contender.REPEATGUARD);

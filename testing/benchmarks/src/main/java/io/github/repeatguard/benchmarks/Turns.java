@@ -16,7 +16,7 @@ final class Turns {
   static final String UNGUARDED = "no guard";
 
   /** A way warms up for one load at a time, and so gets a part of a contender's time. */
-  private static final int WARM_UP_SHARES = 4;
+  private static final int WARM_UP_SHARES = 3;
 
   /** Does the work of each request that is no duplicate. */
   interface Way {
@@ -27,14 +27,16 @@ final class Turns {
   record Target(String rival, double ratio) {}
 
   private final Bench bench;
+  private final Part part;
   private final Map<String, Way> ways = new LinkedHashMap<>();
   private final int requestsPerCall;
   private final Callable<Long> takeWorkDone;
   private final AtomicLong next = new AtomicLong(Request.freshSeries());
 
   /** {@code takeWorkDone} counts the requests whose work was done since it was last called. */
-  Turns(Bench bench, int requestsPerCall, Callable<Long> takeWorkDone) {
+  Turns(Bench bench, Part part, int requestsPerCall, Callable<Long> takeWorkDone) {
     this.bench = bench;
+    this.part = part;
     this.requestsPerCall = requestsPerCall;
     this.takeWorkDone = takeWorkDone;
   }
@@ -42,6 +44,13 @@ final class Turns {
   void add(String name, Way way) {
     if (bench.options.wants(name)) {
       ways.put(name, way);
+    }
+  }
+
+  /** Adds a way that no target needs. A whole run has no time for it. */
+  void addExtra(String name, Way way) {
+    if (bench.options.names(part)) {
+      add(name, way);
     }
   }
 
@@ -61,7 +70,7 @@ final class Turns {
    * Saves a row for each way. The one named {@code ours} is held to the targets, but on H2 and
    * MySQL only compared.
    */
-  void race(Part part, Load load, String ours, List<Target> targets) throws Exception {
+  void race(Load load, String ours, List<Target> targets) throws Exception {
     List<String> names = List.copyOf(ways.keySet());
     Map<String, List<Sample>> samples = new LinkedHashMap<>();
     names.forEach(name -> samples.put(name, new ArrayList<>()));
@@ -78,7 +87,7 @@ final class Turns {
       bench.results.save(compilers.row(part, bench.site).under(load));
     }
     check(samples);
-    report(part, load, ours, targets, samples);
+    report(load, ours, targets, samples);
   }
 
   private Sample turn(String name, Callers callers) throws Exception {
@@ -111,7 +120,7 @@ final class Turns {
   }
 
   private void report(
-      Part part, Load load, String ours, List<Target> targets, Map<String, List<Sample>> samples)
+      Load load, String ours, List<Target> targets, Map<String, List<Sample>> samples)
       throws IOException {
     for (Map.Entry<String, List<Sample>> way : samples.entrySet()) {
       bench.results.save(
