@@ -32,6 +32,7 @@
     <module>examples/spring</module>
     <module>examples/payments</module>
     <module>testing/boot-versions</module>
+    <module>testing/reactive</module>
     <module>testing/benchmarks</module>
     <module>examples/demo</module>
     <module>testing/chaos</module>

@@ -23,6 +23,7 @@ import org.springframework.core.Ordered;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.context.request.async.DeferredResult;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 class StartUpErrorTest {
@@ -68,7 +69,9 @@ class StartUpErrorTest {
     }
   }
 
-  static class Reactive implements Returns<Mono<String>> {}
+  static class Reactive implements Returns<Flux<String>> {}
+
+  static class ReactiveBody implements Returns<Mono<ResponseEntity<Flux<String>>>> {}
 
   static class Deferred implements Returns<DeferredResult<String>> {}
 
@@ -103,7 +106,8 @@ class StartUpErrorTest {
         arguments(FinalClass.class, "remove final"),
         arguments(FinalWithInterface.class, "remove final"),
         arguments(Lifecycle.class, "lifecycle"),
-        arguments(Reactive.class, "Mono"),
+        arguments(Reactive.class, "Flux"),
+        arguments(ReactiveBody.class, "Flux"),
         arguments(Deferred.class, "DeferredResult"),
         arguments(Called.class, "Callable"),
         arguments(Streamed.class, "StreamingResponseBody"),

@@ -79,6 +79,16 @@ public abstract class AdvisedCall {
         : freeing.withKeepOnFailure(failures.negate().and(policy.keepOnFailure()));
   }
 
+  /** Is called just inside a retry library's advice, which must not see a refusal. */
+  @Nullable Object insideRetry(MethodInvocation invocation) throws Throwable {
+    return Retries.eachAttempt(invocation);
+  }
+
+  /** Is called just outside that advice, where a refusal is thrown again. */
+  @Nullable Object outsideRetry(MethodInvocation invocation) throws Throwable {
+    return Retries.allAttempts(invocation);
+  }
+
   final @Nullable Object reachGuard(RepeatGuard guard, ProxyMethodInvocation method)
       throws Throwable {
     ranMethod = false;

@@ -71,6 +71,9 @@ final class AdvisorOrder implements SmartInstantiationAwareBeanPostProcessor {
     Advisor guard = requireNonNull(guardIn(innermost));
     guarding.forEach(proxy -> proxy.removeAdvisor(guard));
     Retries.surroundIn(innermost, target);
+    if (target.hasReactiveMethod()) {
+      Monos.deferEachAdviceIn(innermost, target);
+    }
     innermost.addAdvisor(0, new KeyAdvisor(target));
     innermost.addAdvisor(guard);
     guarded.arranged(name, target);

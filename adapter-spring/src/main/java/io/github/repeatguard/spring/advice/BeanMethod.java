@@ -36,7 +36,12 @@ import org.springframework.core.env.Environment;
 public final class BeanMethod implements Framework {
   private static final String WEB = "org.springframework.web.bind.annotation.";
   private static final Set<String> OUTPUTS =
-      Set.of("jakarta.servlet.ServletResponse", "java.io.OutputStream", "java.io.Writer");
+      Set.of(
+          "jakarta.servlet.ServletResponse",
+          "java.io.OutputStream",
+          "java.io.Writer",
+          "org.springframework.http.server.reactive.ServerHttpResponse",
+          "org.springframework.web.server.ServerWebExchange");
 
   private final Declaration declaration;
   private final ConfigurableListableBeanFactory beans;
@@ -122,13 +127,12 @@ public final class BeanMethod implements Framework {
 
   /** Returns whether it handles requests, and needs no model or servlet response to answer them. */
   boolean returnsWholeResponse() {
-    ResolvableType result = ResolvableType.forMethodReturnType(method(), declaration.targetClass());
-    Class<?> value = (returnsStage(method()) ? result.getGeneric(0) : result).toClass();
+    Class<?> value = declaration.valueClass();
     return isHandler
         && (annotations().isPresent(WEB + "ResponseBody")
             || classAnnotations().isPresent(WEB + "ResponseBody")
             || Supertypes.include(value, Set.of("org.springframework.http.HttpEntity")))
-        && (value != void.class
+        && (!declaration.returnsNothing()
             || Stream.of(method().getParameterTypes())
                 .noneMatch(type -> Supertypes.include(type, OUTPUTS)));
   }
@@ -161,6 +165,11 @@ public final class BeanMethod implements Framework {
   public String evaluate(String attribute) {
     String value = new EmbeddedValueResolver(beans).resolveStringValue(attribute);
     return value == null ? "" : value.strip();
+  }
+
+  @Override
+  public boolean subscribes() {
+    return true;
   }
 
   @Override

@@ -99,17 +99,28 @@ final class GuardedBeans implements BeanFactoryPostProcessor, SmartInitializingS
     ConfigurableListableBeanFactory factory = requireNonNull(beans);
     BeanMethod method = new BeanMethod(declaration, factory, this::guard);
     Transactional.checkRollbackRules(method);
-    for (Entrance.Factory kind : factory.getBeanProvider(Entrance.Factory.class)) {
+    Entrance special = listenerOrJob(method);
+    if (declaration.isReactive()) {
+      if (special != null) {
+        throw new IllegalArgumentException(
+            "a listener or a scheduled method cannot return a Mono or suspend; let it block, or"
+                + " return a CompletableFuture");
+      }
+      return new MonoMethod(method);
+    } else if (special != null) {
+      return special;
+    }
+    Callers.of(factory).check(method.method());
+    return new PlainMethod(method);
+  }
+
+  private static @Nullable Entrance listenerOrJob(BeanMethod method) {
+    for (Entrance.Factory kind : method.beans().getBeanProvider(Entrance.Factory.class)) {
       Entrance entrance = kind.entranceOf(method);
       if (entrance != null) {
         return entrance;
       }
     }
-    Entrance job = ScheduledJob.of(method);
-    if (job != null) {
-      return job;
-    }
-    Callers.of(factory).check(method.method());
-    return new PlainMethod(method);
+    return ScheduledJob.of(method);
   }
 }

@@ -18,6 +18,7 @@ import org.springframework.util.ClassUtils;
 
 /** The guarded methods of one bean class, each read once. */
 final class GuardedClass {
+  private static final String COROUTINES = "kotlinx.coroutines.reactor.MonoKt";
   private static final Set<String> LIFECYCLE =
       Set.of("jakarta.annotation.PostConstruct", "jakarta.annotation.PreDestroy");
 
@@ -43,6 +44,14 @@ final class GuardedClass {
   boolean guards(Method method) {
     return annotated.stream().anyMatch(declared -> declared.getName().equals(method.getName()))
         && Declaration.of(type, method).isPresent();
+  }
+
+  boolean hasReactiveMethod() {
+    return annotated.stream().anyMatch(this::guardsReactive);
+  }
+
+  boolean guardsReactive(Method method) {
+    return guards(method) && Declaration.of(type, method).orElseThrow().isReactive();
   }
 
   /** Returns the entrance of a method that this class {@linkplain #guards guards}. */
@@ -94,7 +103,7 @@ final class GuardedClass {
   }
 
   private void check(Method declared) {
-    var unused = Declaration.of(type, declared);
+    boolean suspends = Declaration.of(type, declared).filter(Declaration::suspends).isPresent();
     Method method = implementationOf(declared);
     int modifiers = method.getModifiers();
     if (ClassUtils.getAllInterfacesForClass(type).length == 0
@@ -107,6 +116,10 @@ final class GuardedClass {
     } else if (Stream.of(method.getAnnotations())
         .anyMatch(annotation -> LIFECYCLE.contains(annotation.annotationType().getName()))) {
       throw refusal(method, "Spring calls lifecycle methods past the proxy; call tryRun in it");
+    } else if (suspends && !ClassUtils.isPresent(COROUTINES, type.getClassLoader())) {
+      throw refusal(
+          method,
+          "Spring intercepts a suspending function only with kotlinx-coroutines-reactor; add it");
     }
   }
 

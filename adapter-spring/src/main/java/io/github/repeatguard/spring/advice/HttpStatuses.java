@@ -3,11 +3,14 @@ package io.github.repeatguard.spring.advice;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.http.ProblemDetail;
 import org.springframework.http.ResponseEntity;
+import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.ErrorResponse;
 import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.servlet.ModelAndView;
 
 /** Reads the HTTP status that a method answers with. It also works without the web libraries. */
@@ -32,6 +35,10 @@ final class HttpStatuses {
     for (Object argument : arguments) {
       if (HAS_SERVLET && argument instanceof HttpServletResponse response) {
         return response.getStatus();
+      } else if (HAS_WEB && argument instanceof ServerWebExchange exchange) {
+        return statusOf(exchange.getResponse());
+      } else if (HAS_WEB && argument instanceof ServerHttpResponse response) {
+        return statusOf(response);
       }
     }
     return 0;
@@ -47,6 +54,11 @@ final class HttpStatuses {
     ResponseStatus status =
         AnnotatedElementUtils.findMergedAnnotation(failure.getClass(), ResponseStatus.class);
     return status != null && status.code().is4xxClientError();
+  }
+
+  private static int statusOf(ServerHttpResponse response) {
+    HttpStatusCode status = response.getStatusCode();
+    return status == null ? 0 : status.value();
   }
 
   private static boolean has(String type) {

@@ -39,33 +39,41 @@ final class PlainMethod implements Entrance {
 
   @Override
   public @Nullable Object enter(ProxyMethodInvocation invocation) throws Throwable {
-    return new SingleCall(() -> callOf(invocation.getArguments())).proceed(invocation);
+    return new SingleCall(() -> callOf(invocation.getArguments(), callers.current(), tenant()))
+        .proceed(invocation);
   }
 
   /** Returns a call whose key is the same for every caller. */
   GuardedCall sharedCall(@Nullable Object[] arguments) {
-    return call(guarded, keyOf(arguments), ownerOf(callers.current()));
+    return call(guarded, keyOf(arguments), ownerOf(callers.current()), tenant());
   }
 
-  private GuardedCall callOf(@Nullable Object[] arguments) {
-    Origin origin = callers.current();
+  /**
+   * The guard asks for the tenant too, but may do so on another thread, as under {@code @Async}.
+   */
+  @Nullable String tenant() {
+    return tenants == null ? null : tenants.ofThread();
+  }
+
+  GuardedCall callOf(
+      @Nullable Object[] arguments, @Nullable Origin origin, @Nullable String tenant) {
     String owner = ownerOf(origin);
     Key key = keyOf(arguments);
     if (origin == null || keys.hasStrategy() || !method.annotation().perCaller()) {
-      return call(guarded, key, owner);
+      return call(guarded, key, owner, tenant);
     } else if (!heedsHeader || origin.idempotencyKey() == null) {
-      return call(guarded, origin.own(key), owner);
+      return call(guarded, origin.own(key), owner, tenant);
     }
     Key byHeader = origin.idempotentKey(key.operation(), key.toString());
     // One request may call a method further in many times, so there the arguments name the key too.
     return origin.isHandledBy(method.method())
-        ? call(handling, byHeader, owner)
-        : call(guarded, byHeader.scopedBy(key.toString()), owner);
+        ? call(handling, byHeader, owner, tenant)
+        : call(guarded, byHeader.scopedBy(key.toString()), owner, tenant);
   }
 
-  /** The guard asks for the tenant too, but under {@code @Async} it does so on another thread. */
-  private GuardedCall call(GuardedMethod how, Key key, @Nullable String owner) {
-    return how.call(tenants == null ? key : tenants.scope(key), owner);
+  private static GuardedCall call(
+      GuardedMethod how, Key key, @Nullable String owner, @Nullable String tenant) {
+    return how.call(tenant == null ? key : key.inTenant(tenant), owner);
   }
 
   private Key keyOf(@Nullable Object[] arguments) {

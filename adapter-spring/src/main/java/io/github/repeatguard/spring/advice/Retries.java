@@ -57,8 +57,10 @@ final class Retries {
           (method, type) ->
               target.guards(method) && isRetried(target.implementationOf(method), type);
       int last = all.indexOf(retries.get(retries.size() - 1));
-      proxy.addAdvisor(last + 1, advisor(retried, Retries::eachAttempt));
-      proxy.addAdvisor(all.indexOf(retries.get(0)), advisor(retried, Retries::allAttempts));
+      proxy.addAdvisor(last + 1, advisor(retried, call -> AdvisedCall.of(call).insideRetry(call)));
+      proxy.addAdvisor(
+          all.indexOf(retries.get(0)),
+          advisor(retried, call -> AdvisedCall.of(call).outsideRetry(call)));
     }
   }
 
@@ -69,7 +71,7 @@ final class Retries {
         .anyMatch(name -> onMethod.isPresent(name) || onClass.isPresent(name));
   }
 
-  private static @Nullable Object eachAttempt(MethodInvocation invocation) throws Throwable {
+  static @Nullable Object eachAttempt(MethodInvocation invocation) throws Throwable {
     AdvisedCall call = AdvisedCall.of(invocation);
     try {
       if (call.refusal() == null) {
@@ -83,7 +85,7 @@ final class Retries {
     return BeanMethod.emptyResultOf(invocation.getMethod());
   }
 
-  private static @Nullable Object allAttempts(MethodInvocation invocation) throws Throwable {
+  static @Nullable Object allAttempts(MethodInvocation invocation) throws Throwable {
     AdvisedCall call = AdvisedCall.of(invocation);
     HeldForRetries held = new HeldForRetries();
     if (call instanceof SingleCall single) {
@@ -127,7 +129,7 @@ final class Retries {
     return result;
   }
 
-  private static Advisor advisor(BiPredicate<Method, Class<?>> applies, MethodInterceptor advice) {
+  static Advisor advisor(BiPredicate<Method, Class<?>> applies, MethodInterceptor advice) {
     return new DefaultPointcutAdvisor(
         new StaticMethodMatcherPointcut() {
           @Override

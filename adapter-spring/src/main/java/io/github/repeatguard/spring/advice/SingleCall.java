@@ -72,6 +72,14 @@ public final class SingleCall extends AdvisedCall {
     return keyFailure != null;
   }
 
+  /** Returns the call with its key, or throws why it has none. */
+  GuardedCall prepared() {
+    if (keyFailure != null) {
+      throw keyFailure;
+    }
+    return requireNonNull(call);
+  }
+
   void holdKeyWith(HeldForRetries holder) {
     retries = holder;
   }
@@ -80,10 +88,7 @@ public final class SingleCall extends AdvisedCall {
   @SuppressWarnings("FutureReturnValueIgnored") // the future is the result of the method
   protected @Nullable Object runGuarded(RepeatGuard guard, ProxyMethodInvocation method)
       throws Throwable {
-    if (keyFailure != null) {
-      throw keyFailure;
-    }
-    GuardedCall guarded = requireNonNull(call);
+    GuardedCall guarded = prepared();
     GuardedCall.Invocation invocation = () -> runAndJudge(method, guarded.returnsStage());
     HeldForRetries holder = retries;
     failedFuture = null;
@@ -121,7 +126,8 @@ public final class SingleCall extends AdvisedCall {
         : judge(result, arguments);
   }
 
-  private @Nullable Object judge(@Nullable Object result, @Nullable Object[] arguments) {
+  /** Returns a result that is a success, and throws any other for {@link #recover} to unpack. */
+  @Nullable Object judge(@Nullable Object result, @Nullable Object[] arguments) {
     int status = HttpStatuses.of(result, arguments);
     if (status >= 500) {
       throw new ReturnedFailure(result);
@@ -145,7 +151,7 @@ public final class SingleCall extends AdvisedCall {
     return policy.withFreeOnFailure(policy.freeOnFailure().or(HttpStatuses::isClientError));
   }
 
-  private static @Nullable Object recover(@Nullable Object value, @Nullable Throwable failure) {
+  static @Nullable Object recover(@Nullable Object value, @Nullable Throwable failure) {
     if (failure == null) {
       return value;
     } else if (unwrap(failure) instanceof ReturnedFailure returned) {

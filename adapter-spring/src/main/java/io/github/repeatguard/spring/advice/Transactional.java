@@ -2,16 +2,22 @@ package io.github.repeatguard.spring.advice;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.interceptor.RollbackRuleAttribute;
 import org.springframework.transaction.interceptor.RuleBasedTransactionAttribute;
+import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionAttributeSource;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
 
 /** What the advice needs to know of Spring's transactions. It also works without that library. */
 final class Transactional {
-  private static final boolean PRESENT =
+  static final boolean PRESENT =
       ClassUtils.isPresent(
           "org.springframework.transaction.TransactionDefinition",
           Transactional.class.getClassLoader());
@@ -37,6 +43,36 @@ final class Transactional {
         for (Class<?> declared : method.method().getExceptionTypes()) {
           check(declared == Throwable.class ? Exception.class : declared, rules.getRollbackRules());
         }
+      }
+    }
+  }
+
+  /**
+   * Throws if a reactive method's transaction is bound to a thread, and so over before its work.
+   */
+  static void checkReactive(BeanMethod method) {
+    if (!PRESENT) {
+      return;
+    }
+    ConfigurableListableBeanFactory beans = method.beans();
+    for (TransactionAttributeSource source :
+        beans.getBeanProvider(TransactionAttributeSource.class)) {
+      TransactionAttribute attribute =
+          source.getTransactionAttribute(method.method(), method.declaration().targetClass());
+      if (attribute == null) {
+        continue;
+      }
+      String name = attribute.getQualifier();
+      Object manager =
+          StringUtils.hasText(name)
+              ? BeanFactoryAnnotationUtils.qualifiedBeanOfType(
+                  beans, TransactionManager.class, name)
+              : beans.getBeanProvider(TransactionManager.class).getIfUnique();
+      if (manager instanceof PlatformTransactionManager) {
+        throw new IllegalArgumentException(
+            "its @Transactional is a blocking one, which would end before the work of a Mono or a"
+                + " suspending function starts; use a ReactiveTransactionManager, or move the"
+                + " transaction to a method that blocks");
       }
     }
   }

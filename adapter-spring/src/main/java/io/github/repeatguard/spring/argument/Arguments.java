@@ -35,6 +35,8 @@ public final class Arguments {
           "java.io.Writer",
           "org.apache.kafka.clients.consumer.Consumer",
           "org.springframework.http.HttpHeaders",
+          "org.springframework.http.server.reactive.ServerHttpRequest",
+          "org.springframework.http.server.reactive.ServerHttpResponse",
           "org.springframework.kafka.support.Acknowledgment",
           "org.springframework.messaging.MessageHeaders",
           "org.springframework.messaging.support.MessageHeaderAccessor",
@@ -45,6 +47,7 @@ public final class Arguments {
           "org.springframework.web.bind.support.SessionStatus",
           "org.springframework.web.context.request.WebRequest",
           "org.springframework.web.server.ServerWebExchange",
+          "org.springframework.web.server.WebSession",
           "org.springframework.web.util.UriComponentsBuilder");
 
   /** The caller is in the key's scope already, and its token changes when it is refreshed. */

@@ -1,11 +1,8 @@
 package io.github.repeatguard.spring.operations;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.repeatguard.internal.event.Span;
 import io.github.repeatguard.spring.operations.RoutePatterns.Route;
 import io.github.repeatguard.webflux.internal.admission.Tracing;
-import io.micrometer.observation.Observation;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -23,9 +20,6 @@ import reactor.util.context.Context;
 
 /** Puts a WebFlux request, and its observation, on the thread while the filter asks the guard. */
 final class ReactiveTracing implements Tracing, CurrentRoute, WebFilter, Ordered {
-  /** ObservationThreadLocalAccessor.KEY, whose class needs a library that may be absent. */
-  private static final String OBSERVATION = "micrometer.observation";
-
   private final RoutePatterns patterns;
 
   @SuppressWarnings("ThreadLocalUsage") // there is one of these for each application
@@ -52,14 +46,12 @@ final class ReactiveTracing implements Tracing, CurrentRoute, WebFilter, Ordered
   }
 
   @Override
-  @SuppressWarnings("try") // the scope is only there to be closed
   public <T> Mono<T> ask(ServerWebExchange exchange, Supplier<CompletionStage<T>> question) {
-    return Mono.deferContextual(
-        context -> {
-          Observation parent = requireNonNull(context.getOrDefault(OBSERVATION, Observation.NOOP));
+    return ReactiveSpans.ask(
+        () -> {
           asking.set(exchange.getRequest());
-          try (Observation.Scope scope = parent.openScope()) {
-            return Mono.fromCompletionStage(question.get());
+          try {
+            return question.get();
           } finally {
             asking.remove();
           }
@@ -68,7 +60,7 @@ final class ReactiveTracing implements Tracing, CurrentRoute, WebFilter, Ordered
 
   @Override
   public Context inside(Span span, Context context) {
-    return span instanceof ObservedCall call ? context.put(OBSERVATION, call.observation) : context;
+    return ReactiveSpans.inside(span, context);
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.github.repeatguard.spring.tenant;
 
-import io.github.repeatguard.Key;
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.TenantSource;
 import io.github.repeatguard.spring.RepeatGuardCustomizer;
@@ -35,10 +34,10 @@ public final class Tenants implements RepeatGuardCustomizer, SmartInitializingSi
     return source.obtain().isPresent();
   }
 
-  /** Returns a key in this thread's tenant, for a call that the guard gets on another thread. */
-  public Key scope(Key key) {
+  /** Returns this thread's tenant, for a call that the guard gets on another thread. */
+  public @Nullable String ofThread() {
     String tenant = inUse ? current() : null;
-    return StringUtils.hasText(tenant) ? key.inTenant(tenant) : key;
+    return StringUtils.hasText(tenant) ? tenant : null;
   }
 
   @Override

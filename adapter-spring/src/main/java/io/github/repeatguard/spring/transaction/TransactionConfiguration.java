@@ -12,6 +12,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
+import org.springframework.r2dbc.connection.R2dbcTransactionManager;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionExecutionListener;
@@ -52,6 +53,23 @@ public final class TransactionConfiguration {
         return bean;
       }
     };
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(R2dbcTransactionManager.class)
+  static class R2dbc {
+    @Bean
+    static BeanPostProcessor repeatGuardR2dbcCommits() {
+      return new BeanPostProcessor() {
+        @Override
+        public Object postProcessBeforeInitialization(Object bean, String name) {
+          if (bean instanceof R2dbcTransactionManager manager) {
+            WatchedConnections.installIn(manager);
+          }
+          return bean;
+        }
+      };
+    }
   }
 
   /** A guard that ignores transactions marks rolled-back work as done, and drops its retry. */

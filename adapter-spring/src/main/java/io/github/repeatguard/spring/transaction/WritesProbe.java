@@ -44,7 +44,7 @@ enum WritesProbe {
   };
 
   /** Others go by PostgreSQL's name, and lack these functions or number no transaction. */
-  private static final String IS_REAL_POSTGRESQL =
+  static final String IS_REAL_POSTGRESQL =
       "SELECT 1 FROM pg_catalog.pg_proc WHERE proname = 'txid_status'"
           + " AND version() LIKE 'PostgreSQL %' AND version() NOT LIKE '%-YB-%'";
 

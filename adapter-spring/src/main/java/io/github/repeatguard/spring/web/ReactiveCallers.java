@@ -9,7 +9,6 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.security.core.context.ReactiveSecurityContextHolder;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
@@ -34,8 +33,8 @@ public final class ReactiveCallers implements Callers {
   }
 
   /** Returns the request or the signed-in user that the subscriber serves, or else nothing. */
-  public Mono<Origin> ofSubscriber() {
-    Mono<SignedInUser> user = hasSecurity ? Security.signedIn() : Mono.empty();
+  Mono<Origin> ofSubscriber() {
+    Mono<SignedInUser> user = SubscriberOrigins.signedIn(hasSecurity);
     return Mono.deferContextual(
         context ->
             ServerWebExchangeContextFilter.getExchange(context)
@@ -57,13 +56,6 @@ public final class ReactiveCallers implements Callers {
         .map(sender -> new RequestOrigin(sender, handler));
   }
 
-  /** Is loaded only where Spring Security is. */
-  private static final class Security {
-    static Mono<SignedInUser> signedIn() {
-      return ReactiveSecurityContextHolder.getContext().mapNotNull(SignedInUser.Security::of);
-    }
-  }
-
   @Override
   public @Nullable Origin current() {
     return null;
@@ -78,8 +70,9 @@ public final class ReactiveCallers implements Callers {
       throw new IllegalArgumentException(
           "@RepeatGuarded on "
               + ClassUtils.getQualifiedMethodName(method)
-              + ": under WebFlux the caller is unknown, so users would share keys and results."
-              + " Pass the user as an argument and set perCaller = false, without replay");
+              + ": under WebFlux only a Mono or a suspending function knows its caller, so users"
+              + " would share keys and results. Return a Mono, or pass the user as an argument"
+              + " and set perCaller = false, without replay");
     }
   }
 }

@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.http.internal.request.Sender;
+import io.github.repeatguard.http.internal.response.RequestClaim;
 import io.github.repeatguard.spring.ReactiveRequestCaller;
 import io.github.repeatguard.spring.RepeatGuardFilterCustomizer;
 import io.github.repeatguard.spring.RepeatGuardProperties;
 import io.github.repeatguard.spring.RepeatGuardWebFilterCustomizer;
 import io.github.repeatguard.spring.RequestCaller;
+import io.github.repeatguard.spring.transaction.CommitWatch;
 import io.github.repeatguard.webflux.RepeatGuardWebFilter;
 import io.github.repeatguard.webflux.internal.admission.Answers;
+import io.github.repeatguard.webflux.internal.exchange.RecordingResponse;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationContext;
@@ -94,10 +97,21 @@ class ReactiveConfiguration {
     codecs.ifUnique(builder::codecs);
     caller.ifAvailable(custom -> builder.caller(custom::nameOf));
     customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
+    WebFilter filter = builder.build();
     // Last of all, so that it is behind whatever signs the user in, not only Spring Security.
     return new OrderedFilter(
-        builder.build(),
+        (exchange, chain) -> filter.filter(exchange, passed -> watchingCommits(passed, chain)),
         requireNonNullElse(properties.filter().order(), Ordered.LOWEST_PRECEDENCE));
+  }
+
+  private static Mono<Void> watchingCommits(ServerWebExchange exchange, WebFilterChain chain) {
+    RequestClaim claim = RecordingResponse.claimOf(exchange);
+    return claim == null || !claim.countsTransactions()
+        ? chain.filter(exchange)
+        : chain
+            .filter(exchange)
+            .contextWrite(
+                new CommitWatch(claim::countsTransactions, claim::announceCommitAsync)::addTo);
   }
 
   private static RepeatGuardWebFilter.RefusalHandler refusals(ApplicationContext context) {

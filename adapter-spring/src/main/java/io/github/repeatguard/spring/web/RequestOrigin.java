@@ -13,10 +13,10 @@ import org.springframework.web.method.HandlerMethod;
  *
  * @param handler what Spring has mapped the request to, if it has
  */
-record RequestOrigin(Sender sender, @Nullable Object handler) implements Origin {
-  @Override
-  public Caller caller() {
-    return sender.caller();
+record RequestOrigin(Sender sender, Caller caller, @Nullable Object handler) implements Origin {
+  /** Asks for the caller now, since a Mono's work may outlive the request and its session. */
+  RequestOrigin(Sender sender, @Nullable Object handler) {
+    this(sender, sender.caller(), handler);
   }
 
   @Override

@@ -28,6 +28,9 @@ final class Writers {
         }
       };
 
+  /** Kept, since finding them reads the class path, and a new class may come on an event loop. */
+  private static volatile @Nullable List<KeyAdapter> ownAdapters;
+
   /** Writes what an adapter puts in the place of a value. */
   private record Adapted(KeyAdapter adapter) implements Writer {
     @Override
@@ -153,11 +156,24 @@ final class Writers {
     Stream.of(OWN_LOADER, type.getClassLoader())
         .filter(loader -> OWN_LOADER != null && isSameOrAncestor(OWN_LOADER, loader))
         .distinct()
-        .flatMap(loader -> ServiceLoader.load(KeyAdapter.class, loader).stream())
-        .map(ServiceLoader.Provider::get)
+        .flatMap(loader -> adaptersIn(loader).stream())
         .filter(adapter -> adapter.accepts(type))
         .forEach(adapter -> found.put(adapter.getClass().getName(), adapter));
     return List.copyOf(found.values());
+  }
+
+  private static List<KeyAdapter> adaptersIn(ClassLoader loader) {
+    List<KeyAdapter> adapters = loader == OWN_LOADER ? ownAdapters : null;
+    if (adapters == null) {
+      adapters =
+          ServiceLoader.load(KeyAdapter.class, loader).stream()
+              .map(ServiceLoader.Provider::get)
+              .toList();
+      if (loader == OWN_LOADER) {
+        ownAdapters = adapters;
+      }
+    }
+    return adapters;
   }
 
   private static void without(Content to, Content.Without without) {

@@ -6,15 +6,24 @@ import io.github.repeatguard.KeyIgnore;
 import io.github.repeatguard.RepeatGuarded;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Proxy;
 import java.lang.reflect.Type;
+import java.lang.reflect.WildcardType;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A method with {@link RepeatGuarded} as one class has it, with all the methods it overrides. */
 public final class Declaration {
+  private static final String MONO = "reactor.core.publisher.Mono";
+  private static final String CONTINUATION = "kotlin.coroutines.Continuation";
+  private static final Set<String> NOTHING = Set.of("void", "java.lang.Void", "kotlin.Unit");
+
   private final Hierarchy hierarchy;
   private final List<Method> overrides;
   private final RepeatGuarded annotation;
@@ -61,6 +70,27 @@ public final class Declaration {
     return hierarchy.type();
   }
 
+  /** Returns whether the method returns a {@code Mono}, or is a suspending function. */
+  public boolean isReactive() {
+    return suspends() || hierarchy.erase(returnType()).getName().equals(MONO);
+  }
+
+  /** Returns whether it is Kotlin's, with a last parameter that is no part of the request. */
+  public boolean suspends() {
+    Class<?>[] types = method().getParameterTypes();
+    return types.length > 0 && types[types.length - 1].getName().equals(CONTINUATION);
+  }
+
+  /** Returns whether the method's result, or else the value that comes later, is void. */
+  public boolean returnsNothing() {
+    return NOTHING.contains(valueType().getTypeName());
+  }
+
+  /** Returns the class of the method's result, or else of the value that comes later. */
+  public Class<?> valueClass() {
+    return hierarchy.erase(valueType());
+  }
+
   /** Returns an exception that names the method, and says why its annotation cannot take effect. */
   private IllegalArgumentException mistake(String reason) {
     return new IllegalArgumentException(
@@ -84,6 +114,32 @@ public final class Declaration {
 
   Type returnType() {
     return hierarchy.resolve(written().getGenericReturnType());
+  }
+
+  boolean returnsStage() {
+    Class<?> returned = hierarchy.erase(returnType());
+    return returned == CompletionStage.class || returned == CompletableFuture.class;
+  }
+
+  Type valueType() {
+    if (suspends()) {
+      Type value = firstArgumentOf(written().getGenericParameterTypes()[parameterCount()]);
+      return value instanceof WildcardType any && any.getLowerBounds().length > 0
+          ? hierarchy.resolve(any.getLowerBounds()[0])
+          : value;
+    }
+    return returnsStage() || isReactive() ? firstArgumentOf(returnType()) : returnType();
+  }
+
+  Type firstArgumentOf(Type type) {
+    return type instanceof ParameterizedType generic
+        ? hierarchy.resolve(generic.getActualTypeArguments()[0])
+        : Object.class;
+  }
+
+  /** Returns the number of parameters in the method's source. */
+  int parameterCount() {
+    return method().getParameterCount() - (suspends() ? 1 : 0);
   }
 
   boolean ignores(int parameter) {

@@ -30,6 +30,11 @@ public interface Framework {
     return argument;
   }
 
+  /** Returns whether it follows a {@linkplain Declaration#isReactive reactive} method's work. */
+  default boolean subscribes() {
+    return false;
+  }
+
   /** Returns a text attribute with its placeholders filled in. */
   default String resolve(String attribute) {
     if (attribute.contains("${")) {

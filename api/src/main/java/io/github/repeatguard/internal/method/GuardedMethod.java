@@ -9,11 +9,8 @@ import io.github.repeatguard.internal.run.LaterWork;
 import io.github.repeatguard.internal.text.Durations;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How the calls of a method with {@link RepeatGuarded} run, whatever their keys are. */
@@ -47,11 +44,10 @@ public final class GuardedMethod {
                     "waitUpTo", framework.resolve(annotation.waitUpTo()), Policy::withWaitUpTo))
             .andThen(given -> annotation.atMostOnce() ? given.withAtMostOnce(true) : given);
     this.policy = change::apply;
-    Class<?> returned = declaration.hierarchy().erase(declaration.returnType());
-    this.returnsStage = returned == CompletionStage.class || returned == CompletableFuture.class;
-    refuseLaterWork(returned);
+    this.returnsStage = declaration.returnsStage();
+    refuseLaterWork();
     this.skips = annotation.onRepeat() == OnRepeat.SKIP;
-    if (skips && !returnsNothing()) {
+    if (skips && !declaration.returnsNothing()) {
       throw new IllegalArgumentException(
           "a skipped call has nothing to return; make the method void, or set replay = true in"
               + " place of onRepeat = SKIP");
@@ -83,15 +79,18 @@ public final class GuardedMethod {
     return new GuardedCall(key, replay, policy, returnsStage, repeat -> skips && repeat.isDone());
   }
 
-  private void refuseLaterWork(Class<?> returned) {
-    String later =
-        !returnsStage && LaterWork.kindOf(returned) != LaterWork.Kind.NONE
-            ? returned.getSimpleName()
-            : lazyTypeIn(declaration.returnType());
-    if (Stream.of(declaration.method().getParameterTypes())
-        .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"))) {
-      later = "suspending function";
+  private void refuseLaterWork() {
+    if (declaration.isReactive() && !framework.subscribes()) {
+      throw new IllegalArgumentException(
+          "only the Spring starter follows the work of a Mono or a suspending function; return a"
+              + " CompletableFuture, or hold the key with tryAcquireAsync");
     }
+    Class<?> value = declaration.valueClass();
+    // The engine follows a stage inside a stage, and no other result inside a result.
+    String later =
+        !returnsStage && LaterWork.kindOf(value) != LaterWork.Kind.NONE
+            ? value.getSimpleName()
+            : lazyTypeIn(declaration.valueType());
     if (later != null) {
       throw new IllegalArgumentException(
           "the work of a "
@@ -107,36 +106,21 @@ public final class GuardedMethod {
       return type.getSimpleName();
     }
     return LaterWork.isWrapper(type) && result instanceof ParameterizedType
-        ? lazyTypeIn(firstArgumentOf(result))
+        ? lazyTypeIn(declaration.firstArgumentOf(result))
         : null;
-  }
-
-  /** Returns the type of the result, or that of the value of its stage. */
-  private Type valueType() {
-    return returnsStage ? firstArgumentOf(declaration.returnType()) : declaration.returnType();
-  }
-
-  private Type firstArgumentOf(Type type) {
-    return type instanceof ParameterizedType generic
-        ? declaration.hierarchy().resolve(generic.getActualTypeArguments()[0])
-        : Object.class;
-  }
-
-  private boolean returnsNothing() {
-    return valueType() == void.class || valueType() == Void.class;
   }
 
   @SuppressWarnings("unchecked") // the codec is for the type that the method returns
   private Codec<Object> codec() {
     // A codec never sees null, so any will do for a method that returns nothing.
     Codec<?> found =
-        returnsNothing()
+        declaration.returnsNothing()
             ? Codec.bytes()
-            : framework.codecFor(valueType(), declaration.targetClass());
+            : framework.codecFor(declaration.valueType(), declaration.targetClass());
     if (found == null) {
       throw new IllegalArgumentException(
           "there is no codec to replay a "
-              + valueType().getTypeName()
+              + declaration.valueType().getTypeName()
               + "; return a String, byte[], number, UUID or enum, or call tryRun with a Codec");
     }
     return (Codec<Object>) found;

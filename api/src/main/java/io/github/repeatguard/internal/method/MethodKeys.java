@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.github.repeatguard.Key;
 import io.github.repeatguard.KeyStrategy;
 import io.github.repeatguard.internal.key.Content;
+import io.github.repeatguard.internal.run.LaterWork;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +37,8 @@ public final class MethodKeys {
     this(
         declaration,
         framework,
-        declaration.method().getParameterCount() == 1 ? 0 : -1,
-        declaration.method().getParameterCount() == 1
+        declaration.parameterCount() == 1 ? 0 : -1,
+        declaration.parameterCount() == 1
             ? declaration.hierarchy().erase(declaration.method().getGenericParameterTypes()[0])
             : Object[].class);
   }
@@ -47,11 +49,15 @@ public final class MethodKeys {
     this.framework = framework;
     this.operation = name.isEmpty() ? declaration.shortName() : name;
     this.signature = name.isEmpty() ? declaration.signature() : "";
-    this.parameters = declaration.method().getParameters();
+    this.parameters =
+        Arrays.copyOf(declaration.method().getParameters(), declaration.parameterCount());
     this.counted =
         IntStream.range(0, parameters.length).filter(i -> !declaration.ignores(i)).toArray();
     this.request = request;
     this.strategy = strategyOf(declaration, SimpleCodecs.boxed(type));
+    if (strategy == null && declaration.isReactive()) {
+      IntStream.of(counted).forEach(i -> refuseLaterContent(parameters[i]));
+    }
   }
 
   /** Returns whether the annotation names a key strategy. */
@@ -65,7 +71,9 @@ public final class MethodKeys {
     if (strategy == null) {
       return byContent(arguments);
     }
-    Key key = strategy.keyOf(request >= 0 ? arguments[request] : arguments);
+    Key key =
+        strategy.keyOf(
+            request >= 0 ? arguments[request] : Arrays.copyOf(arguments, parameters.length));
     return requireNonNull(key, () -> "The key strategy of " + operation + " returned null");
   }
 
@@ -76,6 +84,16 @@ public final class MethodKeys {
       return signature.isEmpty() ? key : key.scopedBy(signature);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("In a call of " + operation + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static void refuseLaterContent(Parameter parameter) {
+    if (LaterWork.kindOf(parameter.getType()) != LaterWork.Kind.NONE) {
+      throw new IllegalArgumentException(
+          String.format(
+              "the parameter %s is a %s, whose content comes too late for the key; take the value"
+                  + " itself, or mark it @KeyIgnore",
+              parameter.getName(), parameter.getType().getSimpleName()));
     }
   }
 

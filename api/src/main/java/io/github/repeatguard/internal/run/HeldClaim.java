@@ -10,10 +10,12 @@ import io.github.repeatguard.internal.claim.Answer;
 import io.github.repeatguard.internal.claim.Fencing;
 import io.github.repeatguard.internal.claim.Hold;
 import io.github.repeatguard.internal.event.Span;
+import io.github.repeatguard.internal.store.Doubt;
 import io.github.repeatguard.internal.store.Route;
 import io.github.repeatguard.internal.store.Store;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,9 @@ final class HeldClaim<T extends @Nullable Object> implements ManagedClaim<T> {
   private final Answer.Won won;
   private final @Nullable Codec<T> codec;
   private final Span span;
+
+  /** Guarded by this. Two marks that were sent at once would take each other for a rival's. */
+  private CompletableFuture<Boolean> announced = CompletableFuture.completedFuture(true);
 
   HeldClaim(Settlement settlement, @Nullable Codec<T> codec, Span span) {
     this.settlement = settlement;
@@ -103,6 +108,17 @@ final class HeldClaim<T extends @Nullable Object> implements ManagedClaim<T> {
   @Override
   public Transactions.Watch watchTransactions() {
     return settlement.watchTransactions();
+  }
+
+  @Override
+  public synchronized CompletionStage<Consumer<Transactions.End>> announceCommitAsync() {
+    announced =
+        announced
+            .exceptionally(earlier -> false)
+            .thenCompose(earlier -> settlement.announceCommit(store.background, Doubt.UNFINISHED));
+    return announced
+        .<Consumer<Transactions.End>>thenApply(marked -> settlement::watchedEnded)
+        .whenCompleteAsync((ended, failure) -> {}, store.callbacks);
   }
 
   @Override

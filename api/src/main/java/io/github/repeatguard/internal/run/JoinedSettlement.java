@@ -50,10 +50,10 @@ final class JoinedSettlement extends Settlement {
   }
 
   @Override
-  void announceCommit(Doubt ifVanished) {
-    if (!end.isDone()) {
-      var unused = Stages.join(all(connection, rows, (by, row) -> row.refresh(by)));
-    }
+  CompletableFuture<Boolean> announceCommit(Route route, Doubt ifVanished) {
+    return end.isDone()
+        ? CompletableFuture.completedFuture(true)
+        : all(connection, rows, (by, row) -> row.refresh(by));
   }
 
   @Override

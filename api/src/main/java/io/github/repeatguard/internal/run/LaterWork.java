@@ -48,8 +48,10 @@ public final class LaterWork {
           "kotlinx.coroutines.Job",
           "kotlinx.coroutines.flow.Flow",
           "org.reactivestreams.Publisher",
+          "org.springframework.http.codec.multipart.Part",
           "org.springframework.web.context.request.async.DeferredResult",
           "org.springframework.web.context.request.async.WebAsyncTask",
+          "org.springframework.web.reactive.function.server.ServerResponse",
           "org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter",
           "org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody",
           "scala.concurrent.Future");

@@ -87,10 +87,8 @@ final class LeasedSettlement extends Settlement {
   }
 
   @Override
-  void announceCommit(Doubt ifVanished) {
-    if (connection == null) {
-      var unused = Stages.join(mark(store.blocking, Ending.pending(ifVanished)));
-    }
+  CompletableFuture<Boolean> announceCommit(Route route, Doubt ifVanished) {
+    return connection == null ? mark(route, Ending.pending(ifVanished)) : completedFuture(true);
   }
 
   @Override

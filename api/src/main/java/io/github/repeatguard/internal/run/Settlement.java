@@ -81,8 +81,12 @@ abstract sealed class Settlement permits LeasedSettlement, JoinedSettlement {
   /** Called on the action's thread once it has returned or thrown. Later work may go on. */
   abstract void followTransaction(boolean workGoesOn);
 
-  /** Tells the store of a commit that is about to be sent, or throws to prevent it. */
-  abstract void announceCommit(Doubt ifVanished);
+  /** Tells the store of a commit that is about to be sent, or fails to prevent it. */
+  abstract CompletableFuture<Boolean> announceCommit(Route route, Doubt ifVanished);
+
+  final void announceCommit(Doubt ifVanished) {
+    var unused = Stages.join(announceCommit(store.blocking, ifVanished));
+  }
 
   /**
    * Settles the keys now, or else when the transaction ends. The stage does not wait for that,
@@ -94,13 +98,14 @@ abstract sealed class Settlement permits LeasedSettlement, JoinedSettlement {
       Route route, Verdict verdict, Consumer<Boolean> onSuccess);
 
   final Transactions.Watch watchTransactions() {
-    return transactions.watch(
-        () -> announceCommit(Doubt.UNFINISHED),
-        end -> {
-          if (end != End.ROLLED_BACK) {
-            stayed = true;
-          }
-        });
+    return transactions.watch(() -> announceCommit(Doubt.UNFINISHED), this::watchedEnded);
+  }
+
+  /** Hears the end of a watched transaction whose commit was announced. */
+  final void watchedEnded(End end) {
+    if (end != End.ROLLED_BACK) {
+      stayed = true;
+    }
   }
 
   /** Gives whether the success is confirmed. */

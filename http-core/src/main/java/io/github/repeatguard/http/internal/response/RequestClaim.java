@@ -14,6 +14,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,9 +94,19 @@ public final class RequestClaim {
     if (!span().equals(Span.NONE)) {
       scopes.computeIfAbsent(Thread.currentThread(), thread -> span().enter());
     }
-    if (followsTransactions && thrown.get() == null && !settled.get()) {
+    if (countsTransactions()) {
       watches.computeIfAbsent(Thread.currentThread(), thread -> claim.watchTransactions());
     }
+  }
+
+  /** Returns whether a transaction that begins now is the handler's, and must tell the store. */
+  public boolean countsTransactions() {
+    return followsTransactions && thrown.get() == null && !settled.get();
+  }
+
+  /** See {@link ManagedClaim#announceCommitAsync}. */
+  public CompletionStage<Consumer<Transactions.End>> announceCommitAsync() {
+    return claim.announceCommitAsync();
   }
 
   /** Ends what {@link #startWatching} began on this thread, if it did. */
