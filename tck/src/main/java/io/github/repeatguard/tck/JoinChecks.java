@@ -138,7 +138,7 @@ final class JoinChecks {
     Request released = Request.acquire(t.key(), LONG);
     tx.send(released).expectWin();
     tx.send(released.asRelease());
-    tx.db.commit();
+    tx.commit();
 
     written.forEach(
         (key, entry) -> {
@@ -160,7 +160,7 @@ final class JoinChecks {
     Duration ttl = t.stretch(1500);
     List<Call> writes =
         tx.send(List.of(Request.replace(key, first.token(), ttl), Request.acquire(t.key(), ttl)));
-    tx.db.commit();
+    tx.commit();
     long committed = Time.now();
     t.together(
         writes.size(),
@@ -191,7 +191,7 @@ final class JoinChecks {
     requireFree(t, since);
     promptly(t.b.acquire(before, Trial.entry(), LONG)).expect(UNCOMMITTED);
     Entry second = tx.hold(again);
-    tx.db.commit();
+    tx.commit();
     t.b.read(before).expect(kept);
     t.b.read(again).expect(second);
   }
@@ -224,7 +224,7 @@ final class JoinChecks {
           requireNeighboursFree(t, key);
           return true;
         });
-    tx.db.commit();
+    tx.commit();
     written.forEach((key, entry) -> t.b.read(key).expect(entry));
   }
 
@@ -242,7 +242,7 @@ final class JoinChecks {
                       ? contend(racers.get(i), Request.acquire(key, LONG))
                       : Optional.of(t.a.acquire(key, Trial.entry(), LONG)));
       for (Transaction racer : racers) {
-        racer.db.commit();
+        racer.commit();
       }
       List<Call> calls = answers.stream().flatMap(Optional::stream).toList();
       // A transaction that failed to serialize may have kept the others out first.
@@ -265,7 +265,7 @@ final class JoinChecks {
     tx.send(Request.acquire(first.key(), LONG)).expect(first.entry());
     Request next = Request.replace(first.key(), first.entry().token(), LONG);
     tx.send(next).expect(true);
-    tx.db.commit();
+    tx.commit();
     t.b.read(first.key()).expect(next.entry());
   }
 
@@ -300,7 +300,7 @@ final class JoinChecks {
     promptly(Race.Move.RENEW.make(t.b, write)).expect(true);
     requireNeighboursFree(t, key);
     promptly(Race.Move.RELEASE_AND_ACQUIRE.make(t.b, write)).expectWin();
-    loser.db.commit();
+    loser.commit();
     t.b.read(earlier).expect(kept);
   }
 
@@ -319,7 +319,7 @@ final class JoinChecks {
     promptly(winner.send(Request.replace(key, first.token(), LONG))).expect(true);
     winner.db.rollback();
     requireFree(t, key);
-    loser.db.commit();
+    loser.commit();
     t.b.read(earlier).expect(lost.isPresent() ? kept : Call.FREE);
   }
 

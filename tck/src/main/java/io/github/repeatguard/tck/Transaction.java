@@ -83,7 +83,7 @@ final class Transaction {
       provider.checkJoinable(db);
       provider.send(db, commands);
     } catch (SQLException e) {
-      if (String.valueOf(e.getSQLState()).startsWith("40") && isStrict) {
+      if (failedToSerialize(e)) {
         throw new NotSerializable(e);
       }
       throw new Violation(what + " threw", e);
@@ -106,6 +106,22 @@ final class Transaction {
       calls.add(call);
     }
     return calls;
+  }
+
+  /** The transactions of other cases share index pages with this one, and may make it fail here. */
+  void commit() throws SQLException, NotSerializable {
+    try {
+      db.commit();
+    } catch (SQLException e) {
+      if (failedToSerialize(e)) {
+        throw new NotSerializable(e);
+      }
+      throw e;
+    }
+  }
+
+  private boolean failedToSerialize(SQLException e) {
+    return isStrict && String.valueOf(e.getSQLState()).startsWith("40");
   }
 
   private Map<String, Object> settings() throws SQLException {

@@ -24,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntPredicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -240,6 +241,29 @@ class SessionTest {
           }
         };
     assertThat(Session.run(noHook, joining).verdicts()).allMatch(verdict -> verdict.fails(true));
+  }
+
+  @Test
+  void aCommitThatFailsToSerializeIsTriedAgainOnlyAboveReadCommittedAndNotForEver()
+      throws Exception {
+    assertThat(withFailingCommits(number -> number == 3).detail()).startsWith("it took 2 trials");
+    assertThat(withFailingCommits(number -> number % 3 == 0).status()).isEqualTo(Status.FAILED);
+    assertThat(withFailingCommits(number -> number == 1).status()).isEqualTo(Status.FAILED);
+  }
+
+  /** Each trial of rule 6.3 opens three connections, from READ COMMITTED up. */
+  private Verdict withFailingCommits(IntPredicate ofConnection) throws Exception {
+    AtomicInteger opened = new AtomicInteger();
+    ToyTck failing =
+        new ToyTck(store, "") {
+          @Override
+          protected Optional<Connection> newConnection() {
+            Connection db = ToyTransaction.connect(store);
+            ToyTransaction.of(db).failsToSerialize = ofConnection.test(opened.incrementAndGet());
+            return Optional.of(db);
+          }
+        };
+    return Session.run(failing, Rule.select("6.3")).verdicts().get(0);
   }
 
   private boolean hang() throws InterruptedException {

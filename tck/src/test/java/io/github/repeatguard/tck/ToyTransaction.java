@@ -7,6 +7,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,6 +27,7 @@ final class ToyTransaction implements InvocationHandler {
   }
 
   final ToyStore store;
+  boolean failsToSerialize;
 
   /** What this transaction has written, and so keeps others from. Guarded by the store. */
   final Map<String, Slot> writes = new HashMap<>();
@@ -64,10 +66,15 @@ final class ToyTransaction implements InvocationHandler {
   }
 
   @Override
-  public Object invoke(Object proxy, Method method, Object[] arguments) {
+  public Object invoke(Object proxy, Method method, Object[] arguments) throws SQLException {
     String name = method.getName();
     switch (name) {
-      case "commit" -> end(true);
+      case "commit" -> {
+        end(!failsToSerialize);
+        if (failsToSerialize) {
+          throw new SQLException("Could not serialize", "40001");
+        }
+      }
       case "close" -> settings.put("Closed", true);
       case "rollback" -> {
         if (arguments == null) {
