@@ -12,7 +12,10 @@ enum Case {
   ZOOKEEPER("ZooKeeper", "zookeeper"),
   HAZELCAST("Hazelcast", "hazelcast"),
   POSTGRESQL("PostgreSQL", "jdbc"),
-  MARIADB("MariaDB", "jdbc");
+  MARIADB("MariaDB", "jdbc"),
+  H2("H2", "jdbc"),
+  KAFKA_POSTGRESQL("Kafka, keys in PostgreSQL", "jdbc"),
+  KAFKA_REDIS("Kafka, keys in Redis", "redis");
 
   private final String title;
   private final String provider;
@@ -35,6 +38,10 @@ enum Case {
     return provider;
   }
 
+  boolean hasKafka() {
+    return this == KAFKA_POSTGRESQL || this == KAFKA_REDIS;
+  }
+
   Deployment start() throws Exception {
     return switch (this) {
       case JEDIS_CLUSTER, REDISSON_CLUSTER -> new RedisClusterDeployment();
@@ -44,6 +51,9 @@ enum Case {
       case HAZELCAST -> new HazelcastCluster();
       case POSTGRESQL -> Database.postgresql();
       case MARIADB -> Database.mariadb();
+      case H2 -> new LoneH2();
+      case KAFKA_POSTGRESQL, KAFKA_REDIS ->
+          throw new IllegalStateException("KafkaTrial starts its own servers");
     };
   }
 }

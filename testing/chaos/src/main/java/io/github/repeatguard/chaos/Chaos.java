@@ -15,10 +15,10 @@ public final class Chaos {
   private static final int MAX_REQUESTS = 10_000_000;
   private static final String USAGE =
       """
-      Usage: scripts/chaos [CASE...] [--requests N] [--fault TEXT]
+      Usage: scripts/chaos [CASE...] [--requests N] [--fault TEXT]...
 
         --requests N  the least number of requests for each case; 100,000 by default
-        --fault TEXT  only the faults whose name holds this text, such as killed
+        --fault TEXT  only the faults whose name holds this text, such as killed; may be repeated
         CASE          by default all of:
                         %s
       """
@@ -26,7 +26,7 @@ public final class Chaos {
 
   private final List<Case> cases = new ArrayList<>();
   private int requests = 100_000;
-  private String fault = "";
+  private final List<String> faults = new ArrayList<>();
 
   private Chaos(List<String> arguments) {
     Iterator<String> rest =
@@ -42,7 +42,7 @@ public final class Chaos {
       } else if (!rest.hasNext()) {
         throw new IllegalArgumentException(argument + " needs a value.");
       } else if (argument.equals("--fault")) {
-        fault = rest.next();
+        faults.add(rest.next());
       } else {
         requests = count(rest.next());
       }
@@ -71,16 +71,19 @@ public final class Chaos {
     List<Row> rows = new ArrayList<>();
     for (Case subject : cases) {
       Timer limit = exitAfter(Duration.ofMinutes(10).plusMillis(3L * requests), subject);
-      rows.addAll(
-          Trial.run(subject, requests, name -> name.toLowerCase(Locale.ROOT).contains(fault)));
+      rows.addAll(Trial.run(subject, requests, this::isWanted));
       limit.cancel();
     }
     if (rows.isEmpty()) {
-      throw new IllegalArgumentException("No fault's name holds \"" + fault + "\".");
+      throw new IllegalArgumentException("No fault's name holds any of " + faults + ".");
     }
     System.out.println(Row.HEADER);
     rows.forEach(row -> System.out.println(row.markdown()));
     return rows.stream().allMatch(row -> row.failures().isEmpty());
+  }
+
+  private boolean isWanted(String fault) {
+    return faults.isEmpty() || faults.stream().anyMatch(fault.toLowerCase(Locale.ROOT)::contains);
   }
 
   /** Each wait has a bound of its own. This one is for a store that answers, but at a crawl. */

@@ -12,6 +12,11 @@ final class Patience {
 
   /** Polls a condition. One that throws, as a server that is starting makes it, is not yet true. */
   static void until(String what, Callable<Boolean> condition) throws InterruptedException {
+    until(what, Duration.ofMillis(100), condition);
+  }
+
+  static void until(String what, Duration interval, Callable<Boolean> condition)
+      throws InterruptedException {
     long deadline = System.nanoTime() + LIMIT.toNanos();
     @Nullable Exception last = null;
     while (System.nanoTime() - deadline < 0) {
@@ -24,7 +29,7 @@ final class Patience {
       } catch (Exception e) {
         last = e;
       }
-      Thread.sleep(100);
+      Thread.sleep(interval.toMillis());
     }
     throw new IllegalStateException("Waited " + LIMIT.toSeconds() + " s until " + what, last);
   }

@@ -16,9 +16,11 @@ import java.util.UUID;
 final class PaymentLedger {
   private PaymentLedger() {}
 
+  /** Makes the table anew. */
   static void create(String url) throws SQLException {
     try (Connection db = DriverManager.getConnection(url);
         Statement statement = db.createStatement()) {
+      statement.execute("DROP TABLE IF EXISTS payments");
       statement.execute("CREATE TABLE payments (payment INT, receipt VARCHAR(36))");
     }
   }

@@ -63,6 +63,22 @@ record Row(
     return new Row(store, fault.name(), round.tally(), doubleRuns, failures);
   }
 
+  /** Adds to a run's other failures what the rows of each payment show. */
+  static Row ofPayments(
+      String store,
+      String fault,
+      Tally tally,
+      Map<Integer, List<String>> rows,
+      List<String> others) {
+    int extraRows = rows.values().stream().mapToInt(receipts -> receipts.size() - 1).sum();
+    if (extraRows == 0) {
+      return new Row(store, fault, tally, Map.of(), others);
+    }
+    List<String> failures = new ArrayList<>(others);
+    failures.add("a payment has more than one row");
+    return new Row(store, fault, tally, Map.of("a second row", extraRows), failures);
+  }
+
   String markdown() {
     String causes =
         doubleRuns.entrySet().stream()

@@ -25,13 +25,12 @@ final class Trial {
   static List<Row> run(Case subject, int requests, Predicate<String> wanted) {
     Trial trial = new Trial(subject, wanted);
     trial.begin("starting");
-    try (Deployment store = subject.start()) {
-      if (store instanceof Database database && wanted.test(PaymentTrial.NAME)) {
-        trial.begin(PaymentTrial.NAME);
-        trial.record(PaymentTrial.run(subject.title(), database.server(), requests));
+    try {
+      if (subject.hasKafka()) {
+        trial.consume(requests);
+      } else {
+        trial.serve(requests);
       }
-      trial.startWorkers(store.url());
-      trial.inject(store.faults(), requests);
     } catch (Exception e) {
       e.printStackTrace();
       String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
@@ -40,6 +39,31 @@ final class Trial {
       trial.workers.forEach(ChildJvm::close);
     }
     return trial.rows;
+  }
+
+  private void consume(int requests) throws Exception {
+    List<String> listeners =
+        KafkaTrial.LISTENERS.stream().filter(each -> wanted.test(KafkaTrial.name(each))).toList();
+    if (listeners.isEmpty()) {
+      return;
+    }
+    try (KafkaTrial kafka = new KafkaTrial(subject)) {
+      for (String listener : listeners) {
+        begin(KafkaTrial.name(listener));
+        record(kafka.run(listener, (requests - 1) / listeners.size() + 1));
+      }
+    }
+  }
+
+  private void serve(int requests) throws Exception {
+    try (Deployment store = subject.start()) {
+      if (store instanceof Database database && wanted.test(PaymentTrial.NAME)) {
+        begin(PaymentTrial.NAME);
+        record(PaymentTrial.run(subject.title(), database.server(), requests));
+      }
+      startWorkers(store.url());
+      inject(store.faults(), requests);
+    }
   }
 
   private void startWorkers(String url) {
@@ -95,11 +119,14 @@ final class Trial {
     rows.add(row);
     System.err.println("  " + row.markdown());
     if (!row.failures().isEmpty()) {
-      for (ChildJvm worker : workers) {
-        List<String> log = worker.errors().lines().toList();
-        log.subList(Math.max(0, log.size() - 10), log.size())
-            .forEach(line -> System.err.println("  worker " + worker.pid() + ": " + line));
-      }
+      workers.forEach(Trial::printLog);
     }
+  }
+
+  /** Shows the last lines that a JVM logged, less their stack traces. */
+  static void printLog(ChildJvm jvm) {
+    List<String> log = jvm.errors().lines().filter(line -> !line.startsWith("\t")).toList();
+    log.subList(Math.max(0, log.size() - 20), log.size())
+        .forEach(line -> System.err.println("  JVM " + jvm.pid() + ": " + line));
   }
 }

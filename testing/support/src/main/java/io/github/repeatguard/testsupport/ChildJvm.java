@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Another JVM on this one's class path, which is spoken to in lines of text. */
 public final class ChildJvm implements AutoCloseable {
@@ -78,14 +79,16 @@ public final class ChildJvm implements AutoCloseable {
   /** Waits for the child to end, and returns the lines of standard output not yet taken. */
   public List<String> remainingLines(Duration timeout) {
     awaitExit(timeout);
-    List<String> lines = new ArrayList<>();
-    Optional<String> line = Unchecked.get(output::take);
-    while (line.isPresent()) {
-      lines.add(line.get());
-      line = Unchecked.get(output::take);
-    }
+    List<String> lines = lines().toList();
     output.add(Optional.empty());
     return lines;
+  }
+
+  /** Returns the lines of standard output as they come, until the child ends. */
+  public Stream<String> lines() {
+    return Stream.generate(() -> Unchecked.get(output::take))
+        .takeWhile(Optional::isPresent)
+        .map(Optional::orElseThrow);
   }
 
   /** Waits for the child to end, and returns its exit status. */
