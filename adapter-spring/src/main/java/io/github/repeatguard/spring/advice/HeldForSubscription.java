@@ -145,10 +145,11 @@ final class HeldForSubscription {
       if (followed == null) {
         inside = new CommitWatch(() -> !work.isDone(), held::announceCommitAsync).addTo(inside);
       }
+      Served served = context.<Served>getOrEmpty(Served.class).orElse(Served.NOBODY);
       CompletableFuture<Object> result;
       try (Transactions.Watch watch = held.watchTransactions();
           Span.Scope scope = held.span().enter()) {
-        result = Monos.of(method::proceed).contextWrite(inside).toFuture();
+        result = served.during(Monos.of(method::proceed).contextWrite(inside)::toFuture);
       }
       return Mono.fromFuture(result).doOnSuccess(given -> judge(given, method));
     }

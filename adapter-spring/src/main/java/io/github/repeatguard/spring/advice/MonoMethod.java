@@ -4,7 +4,6 @@ import io.github.repeatguard.spring.web.Callers;
 import io.github.repeatguard.spring.web.Origin;
 import io.github.repeatguard.spring.web.SubscriberOrigins;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 import reactor.core.publisher.Mono;
 
@@ -13,19 +12,6 @@ import reactor.core.publisher.Mono;
  * made once its caller is known.
  */
 final class MonoMethod implements Entrance {
-  /**
-   * Whom a call serves. The guard moves the work off the thread that knew this, so the work's
-   * context hands it on to guarded methods further in.
-   */
-  private record Served(@Nullable Origin origin, @Nullable String tenant) {
-    static final Served NOBODY = new Served(null, null);
-
-    Served or(Served other) {
-      return new Served(
-          origin != null ? origin : other.origin, tenant != null ? tenant : other.tenant);
-    }
-  }
-
   private final PlainMethod plain;
   private final Callers callers;
   private final Mono<Optional<Origin>> subscriber;
@@ -50,10 +36,7 @@ final class MonoMethod implements Entrance {
               .map(origin -> called.or(new Served(origin.orElse(null), tenant)).or(outer))
               .flatMap(
                   served ->
-                      call.run(
-                              () ->
-                                  plain.callOf(
-                                      invocation.getArguments(), served.origin, served.tenant))
+                      call.run(() -> plain.callOf(invocation.getArguments(), served))
                           .contextWrite(inner -> inner.put(Served.class, served)));
         });
   }

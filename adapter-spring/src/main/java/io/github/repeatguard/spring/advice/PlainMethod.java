@@ -39,8 +39,7 @@ final class PlainMethod implements Entrance {
 
   @Override
   public @Nullable Object enter(ProxyMethodInvocation invocation) throws Throwable {
-    return new SingleCall(() -> callOf(invocation.getArguments(), callers.current(), tenant()))
-        .proceed(invocation);
+    return new SingleCall(() -> callOf(invocation.getArguments(), served())).proceed(invocation);
   }
 
   /** Returns a call whose key is the same for every caller. */
@@ -55,8 +54,13 @@ final class PlainMethod implements Entrance {
     return tenants == null ? null : tenants.ofThread();
   }
 
-  GuardedCall callOf(
-      @Nullable Object[] arguments, @Nullable Origin origin, @Nullable String tenant) {
+  private Served served() {
+    return new Served(callers.current(), tenant()).or(Served.onThread());
+  }
+
+  GuardedCall callOf(@Nullable Object[] arguments, Served served) {
+    Origin origin = served.origin();
+    String tenant = served.tenant();
     String owner = ownerOf(origin);
     Key key = keyOf(arguments);
     if (origin == null || keys.hasStrategy() || !method.annotation().perCaller()) {

@@ -126,6 +126,8 @@ abstract class OnNetty {
     if (app != null) {
       return;
     }
+    // BlockHound would take the idle wait of a thread from an earlier test for blocking.
+    Schedulers.shutdownNow();
     BlockHound.builder()
         .loadIntegrations()
         // Handing a task to an executor takes its queue's lock for an instant.

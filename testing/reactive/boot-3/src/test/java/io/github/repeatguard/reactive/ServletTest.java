@@ -2,6 +2,8 @@ package io.github.repeatguard.reactive;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.repeatguard.KeyIgnore;
+import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.TenantSource;
 import io.github.repeatguard.spring.RequestCaller;
 import io.github.repeatguard.testsupport.Loopback;
@@ -24,8 +26,15 @@ import reactor.core.publisher.Mono;
  * Under Spring MVC the caller and the tenant are on the request's thread, which the work leaves.
  */
 class ServletTest {
+  static class Bank {
+    @RepeatGuarded(id = "#order", replay = true)
+    public String pay(String order, @KeyIgnore AtomicInteger runs) {
+      return "blocking " + runs.incrementAndGet();
+    }
+  }
+
   @EnableAutoConfiguration
-  @Import({Shop.class, Counter.class, Till.class})
+  @Import({Bank.class, Shop.class, Counter.class, Till.class})
   static class App {
     @Bean
     SecurityFilterChain security(HttpSecurity http) throws Exception {
@@ -57,7 +66,6 @@ class ServletTest {
   @Test
   void aGuardedMethodFurtherInStillHasThem() {
     AtomicInteger runs = new AtomicInteger();
-    Counter.WORK.put("tea", () -> Mono.just("run " + runs.incrementAndGet()));
     try (ConfigurableApplicationContext app =
         new SpringApplicationBuilder(App.class)
             .web(WebApplicationType.SERVLET)
@@ -70,13 +78,15 @@ class ServletTest {
                     + Loopback.freePort()
                     + "/unused",
                 "--repeatguard.provider=in-memory")) {
+      Bank bank = app.getBean(Bank.class);
+      Counter.WORK.put("tea", () -> Mono.just(bank.pay("tea", runs)));
       Client client = Client.of(app);
       String[][] senders = {{"ann", "north"}, {"bob", "north"}, {"ann", "south"}};
       for (int nonce = 0; nonce < 2; nonce++) {
         for (int i = 0; i < senders.length; i++) {
           String[] headers = {"X-Who", senders[i][0], "X-Branch", senders[i][1]};
           assertThat(client.post("/service?nonce=" + nonce, "tea", headers).body())
-              .isEqualTo("run " + (i + 1));
+              .isEqualTo("blocking " + (i + 1));
         }
       }
       String[] keyed = {"X-Who", "ann", "Idempotency-Key", "k"};
