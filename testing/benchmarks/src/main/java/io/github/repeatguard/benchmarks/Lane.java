@@ -17,9 +17,17 @@ final class Lane {
 
   final List<Heat> rounds = new ArrayList<>();
 
+  /** Heats that no longer count for its speed, but still for its check. */
+  private final List<Heat> discarded = new ArrayList<>();
+
   Lane(Contender contender, Pool pool) {
     this.contender = contender;
     this.pool = pool;
+  }
+
+  void startOver() {
+    discarded.addAll(rounds);
+    rounds.clear();
   }
 
   /** Returns the calls a second of its best trial, since noise only ever slows one. */
@@ -69,6 +77,6 @@ final class Lane {
   }
 
   private Stream<Heat> heats() {
-    return Stream.concat(trials.stream(), rounds.stream());
+    return Stream.of(trials, discarded, rounds).flatMap(List::stream);
   }
 }

@@ -48,7 +48,11 @@ final class Race {
         Standings standings = Standings.of(bench.site, load, contenders);
         track.trials(standings);
         Compilers compilers = new Compilers();
-        rounds(track, standings.finalists(), load);
+        List<Lane> finalists = new ArrayList<>(standings.finalists());
+        // One peer's lucky trial must not keep a faster one out.
+        do {
+          rounds(track, finalists, load);
+        } while (finalists.addAll(standings.overlooked()));
         bench.results.save(compilers.row(Part.RACE, bench.site).under(load));
         for (Row row : standings.rows()) {
           bench.results.save(row);
@@ -59,6 +63,8 @@ final class Race {
   }
 
   private void rounds(Track track, List<Lane> lanes, Load load) throws Exception {
+    // Only rounds that were run side by side are compared.
+    lanes.forEach(Lane::startOver);
     for (int round = 0; round < bench.options.rounds(); round++) {
       for (int i = 0; i < lanes.size(); i++) {
         // Each round starts with another contender.

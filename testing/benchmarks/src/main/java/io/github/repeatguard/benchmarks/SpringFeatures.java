@@ -15,6 +15,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.transaction.annotation.Transactional;
+import reactor.core.publisher.Mono;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The annotation in a Spring Boot application, on the starter's own guard. */
@@ -62,6 +63,11 @@ final class SpringFeatures implements AutoCloseable {
       return Order.withLines(lines);
     }
 
+    @RepeatGuarded
+    public Mono<String> reactive(String user, String order) {
+      return Mono.just(order);
+    }
+
     @Transactional
     @RepeatGuarded
     public void inTransaction(String user, String order) {}
@@ -81,6 +87,7 @@ final class SpringFeatures implements AutoCloseable {
     catalog.fresh(ANNOTATION + ", observed", r -> observed.plain(r.user(), r.order()));
     catalog.fresh(ANNOTATION + ", id expression", shop::byId);
     catalog.fresh(ANNOTATION + ", at most once", r -> shop.atMostOnce(r.user(), r.order()));
+    catalog.fresh(ANNOTATION + ", Mono", r -> shop.reactive(r.user(), r.order()).block());
     for (int lines : new int[] {3, 1000}) {
       String name = "%s, replay of an order of %,d lines".formatted(ANNOTATION, lines);
       catalog.fresh(name + ", first call", request -> shop.replayed(request, lines));

@@ -39,6 +39,15 @@ record Standings(Site site, Load load, List<Lane> lanes) {
     return bestOfEach().stream().filter(close::contains).toList();
   }
 
+  /** Returns the peers that got no rounds, though their trials beat all the peers' rounds. */
+  List<Lane> overlooked() {
+    double fastest =
+        peers().filter(lane -> !lane.rounds.isEmpty()).mapToDouble(Lane::perSecond).max().orElse(0);
+    return bestOfEach().stream()
+        .filter(lane -> lane.rounds.isEmpty() && lane.bestTrial() > fastest)
+        .toList();
+  }
+
   /** Returns a row for each contender, and one for each of RepeatGuard's targets. */
   List<Row> rows() {
     List<Row> rows = new ArrayList<>();

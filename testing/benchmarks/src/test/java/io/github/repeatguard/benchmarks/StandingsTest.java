@@ -51,6 +51,18 @@ class StandingsTest {
   }
 
   @Test
+  void aPeerThatLuckyTrialsKeptOutIsCalledBack() {
+    Standings standings = race(Load.SERVLET);
+    assertThat(standings.overlooked()).isEmpty();
+
+    standings.finalists().forEach(lane -> lane.rounds.set(0, heat(150, Optional.empty())));
+
+    assertThat(standings.overlooked())
+        .extracting(lane -> lane.pool.name())
+        .containsExactly("rlock");
+  }
+
+  @Test
   void aStormHasOnlyThePeersThatRefuseARepeat() {
     assertThat(results(race(Load.STORM))).contains("redis: 3.33x shedlock, MISSED");
   }
