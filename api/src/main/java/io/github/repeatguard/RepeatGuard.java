@@ -6,6 +6,7 @@ import io.github.repeatguard.internal.config.Discovery;
 import io.github.repeatguard.internal.config.Settings;
 import io.github.repeatguard.internal.event.Events;
 import io.github.repeatguard.internal.guard.Guard;
+import io.github.repeatguard.internal.key.Content;
 import io.github.repeatguard.internal.run.Engine;
 import io.github.repeatguard.internal.run.Run;
 import io.github.repeatguard.internal.store.Store;
@@ -352,6 +353,7 @@ public interface RepeatGuard extends AutoCloseable {
         Supplier<LockProvider> open, boolean owned, Supplier<Scheduler> threads) {
       // A bad setting is found before a client is opened that nobody would close.
       Policy chosen = requireNonNull(policy.apply(settings.policy()), "policy");
+      Content.findAdapters();
       String space = namespace != null ? namespace : settings.namespace();
       LockProvider opened = open.get();
       Scheduler scheduler = threads.get();

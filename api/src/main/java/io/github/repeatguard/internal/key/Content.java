@@ -47,6 +47,13 @@ public final class Content {
   }
 
   /**
+   * Reads the key adapters from the class path now, since the first key may be on an event loop.
+   */
+  public static void findAdapters() {
+    var unused = Writers.adaptersFor(Object.class);
+  }
+
+  /**
    * Returns the digest of a prefix and a value.
    *
    * @param use keeps the digests of different uses apart

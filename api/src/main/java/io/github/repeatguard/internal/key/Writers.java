@@ -150,7 +150,7 @@ final class Writers {
             .write(to, value);
   }
 
-  private static List<KeyAdapter> adaptersFor(Class<?> type) {
+  static List<KeyAdapter> adaptersFor(Class<?> type) {
     // By class name, since both loaders may offer the same adapter.
     Map<String, KeyAdapter> found = new TreeMap<>();
     Stream.of(OWN_LOADER, type.getClassLoader())
