@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.internal.method.GuardedCall;
-import io.github.repeatguard.spring.transaction.CommitWatch;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInvocation;
@@ -35,7 +34,7 @@ final class MonoCall extends AdvisedCall {
     latest = held;
     Mono<Object> advised =
         Monos.of(() -> proceed((ProxyMethodInvocation) invocation.invocableClone()))
-            .contextWrite(context -> CommitWatch.enableIn(context).put(this, held));
+            .contextWrite(context -> context.put(this, held));
     return Monos.outlasting(
         advised.materialize().delayUntil(ended -> held.settle()).dematerialize());
   }

@@ -2,6 +2,7 @@ package io.github.repeatguard.spring.advice;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.github.repeatguard.spring.tenant.Tenants;
 import io.github.repeatguard.spring.web.Origin;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ record Served(@Nullable Origin origin, @Nullable String tenant) {
     Served outer = STARTING.get();
     STARTING.set(this);
     try {
-      return start.get();
+      return Tenants.within(tenant, start);
     } finally {
       STARTING.set(outer);
     }

@@ -4,6 +4,7 @@ import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.TenantSource;
 import io.github.repeatguard.spring.RepeatGuardCustomizer;
 import java.util.Optional;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -17,6 +18,8 @@ import org.springframework.util.function.SingletonSupplier;
 /** Gives the starter's guard its tenants: a {@link TenantSource} bean's, or else Hibernate's. */
 @Order(Ordered.HIGHEST_PRECEDENCE)
 public final class Tenants implements RepeatGuardCustomizer, SmartInitializingSingleton {
+  private static final ThreadLocal<@Nullable String> HANDED_ON = new ThreadLocal<>();
+
   private final ApplicationContext context;
 
   /** Is looked up late, since a tenant's source may itself need beans that use the guard. */
@@ -27,6 +30,17 @@ public final class Tenants implements RepeatGuardCustomizer, SmartInitializingSi
   Tenants(ApplicationContext context) {
     this.context = context;
     this.source = SingletonSupplier.of(this::find);
+  }
+
+  /** Runs work that the guard has moved off its tenant's thread. The source's own answer wins. */
+  public static <T> T within(@Nullable String tenant, Supplier<T> work) {
+    String outer = HANDED_ON.get();
+    HANDED_ON.set(tenant);
+    try {
+      return work.get();
+    } finally {
+      HANDED_ON.set(outer);
+    }
   }
 
   /** Returns whether the application has tenants that the guard can see. */
@@ -70,7 +84,11 @@ public final class Tenants implements RepeatGuardCustomizer, SmartInitializingSi
   }
 
   private @Nullable String current() {
-    return source.obtain().map(TenantSource::current).orElse(null);
+    return source
+        .obtain()
+        .map(TenantSource::current)
+        .filter(StringUtils::hasText)
+        .orElseGet(HANDED_ON::get);
   }
 
   private Optional<TenantSource> find() {

@@ -7,7 +7,6 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
@@ -23,19 +22,11 @@ public record CommitWatch(
 
   /** Returns the context for the claim's work. */
   public Context addTo(Context context) {
-    List<CommitWatch> outer = in(context);
     return context.put(
-        CommitWatch.class,
-        outer == null ? List.of(this) : Stream.concat(outer.stream(), Stream.of(this)).toList());
+        CommitWatch.class, Stream.concat(in(context).stream(), Stream.of(this)).toList());
   }
 
-  /** Returns a context whose transactions report a refused commit, even if no claim watches. */
-  public static Context enableIn(Context context) {
-    return in(context) == null ? context.put(CommitWatch.class, List.of()) : context;
-  }
-
-  /** Returns null outside guarded work. */
-  static @Nullable List<CommitWatch> in(ContextView context) {
-    return context.getOrDefault(CommitWatch.class, null);
+  static List<CommitWatch> in(ContextView context) {
+    return context.<List<CommitWatch>>getOrEmpty(CommitWatch.class).orElse(List.of());
   }
 }

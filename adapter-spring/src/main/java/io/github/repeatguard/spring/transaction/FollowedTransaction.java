@@ -2,6 +2,8 @@ package io.github.repeatguard.spring.transaction;
 
 import io.github.repeatguard.Transactions.End;
 import io.github.repeatguard.internal.run.ManagedClaim;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
@@ -25,6 +27,7 @@ public final class FollowedTransaction implements TransactionSynchronization {
   private volatile @Nullable Consumer<End> announced;
 
   private volatile boolean refused;
+  private volatile boolean undone;
 
   private FollowedTransaction(
       CompletableFuture<? extends @Nullable ManagedClaim<?>> work,
@@ -55,16 +58,29 @@ public final class FollowedTransaction implements TransactionSynchronization {
   static Mono<Void> commitWasRefused() {
     return Mono.deferContextual(
         context -> {
-          TransactionSynchronizationManager transaction = openIn(context);
-          if (transaction != null) {
-            for (TransactionSynchronization each : transaction.getSynchronizations()) {
-              if (each instanceof FollowedTransaction call) {
-                call.refused = true;
-              }
-            }
-          }
+          callsIn(context).forEach(call -> call.refused = true);
           return Mono.empty();
         });
+  }
+
+  /** Returns a new set of the calls in the subscriber's transaction. */
+  static Set<FollowedTransaction> callsIn(ContextView context) {
+    Set<FollowedTransaction> calls = new HashSet<>();
+    TransactionSynchronizationManager transaction = openIn(context);
+    if (transaction != null) {
+      for (TransactionSynchronization each : transaction.getSynchronizations()) {
+        if (each instanceof FollowedTransaction call) {
+          calls.add(call);
+        }
+      }
+    }
+    return calls;
+  }
+
+  /** Ends this call's part in the transaction, after a rollback to a savepoint from before it. */
+  Mono<Void> wasUndone() {
+    undone = true;
+    return Mono.fromCompletionStage(() -> ended.apply(End.ROLLED_BACK)).then();
   }
 
   private static @Nullable TransactionSynchronizationManager openIn(ContextView context) {
@@ -77,7 +93,8 @@ public final class FollowedTransaction implements TransactionSynchronization {
 
   @Override
   public Mono<Void> beforeCommit(boolean readOnly) {
-    return work.flatMap(claim -> Mono.fromCompletionStage(claim.announceCommitAsync()))
+    return work.filter(claim -> !undone)
+        .flatMap(claim -> Mono.fromCompletionStage(claim.announceCommitAsync()))
         .doOnNext(listener -> announced = listener)
         .then();
   }

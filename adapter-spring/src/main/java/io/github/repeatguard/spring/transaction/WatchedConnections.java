@@ -14,6 +14,9 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +27,8 @@ import reactor.core.publisher.Mono;
 
 /**
  * The connections of an R2DBC transaction manager, which tell each {@link CommitWatch} before they
- * commit. A listener on the manager could not: it sees no Reactor context, and cannot wait for the
- * store. Outside guarded work the connections are the factory's own.
+ * commit, and each {@link FollowedTransaction} what was undone. A listener on the manager could
+ * not: it sees no Reactor context, and cannot wait for the store.
  *
  * <p>As an {@link InfrastructureProxy} it binds its transactions to the factory that it wraps,
  * where the application's clients look for them.
@@ -51,13 +54,9 @@ final class WatchedConnections implements ConnectionFactory, InfrastructureProxy
   public Mono<Connection> create() {
     return Mono.deferContextual(
         context -> {
-          Mono<Connection> connection = Mono.from(factory.create());
-          List<CommitWatch> all = CommitWatch.in(context);
-          if (all == null) {
-            return connection;
-          }
-          List<CommitWatch> watches = all.stream().filter(w -> w.counts().getAsBoolean()).toList();
-          return connection.map(db -> new Watched(db, watches).proxy());
+          List<CommitWatch> watches =
+              CommitWatch.in(context).stream().filter(w -> w.counts().getAsBoolean()).toList();
+          return Mono.from(factory.create()).map(db -> new Watched(db, watches).proxy());
         });
   }
 
@@ -99,6 +98,9 @@ final class WatchedConnections implements ConnectionFactory, InfrastructureProxy
     private final List<CommitWatch> watches;
     private volatile boolean readOnly;
 
+    /** The calls that were in the transaction at each savepoint. */
+    private final Map<String, Set<FollowedTransaction>> savepoints = new ConcurrentHashMap<>();
+
     Watched(Connection db, List<CommitWatch> watches) {
       this.db = db;
       this.watches = watches;
@@ -119,6 +121,9 @@ final class WatchedConnections implements ConnectionFactory, InfrastructureProxy
       try {
         return switch (method.getName()) {
           case "commitTransaction" -> commit();
+          case "createSavepoint" -> createSavepoint(String.valueOf(first));
+          case "releaseSavepoint" -> releaseSavepoint(String.valueOf(first));
+          case "rollbackTransactionToSavepoint" -> rollBackTo(String.valueOf(first));
           case "equals" -> proxy == first;
           case "unwrap" -> first instanceof Class<?> type ? unwrap(type) : db;
           default -> method.invoke(db, given);
@@ -130,6 +135,31 @@ final class WatchedConnections implements ConnectionFactory, InfrastructureProxy
 
     private @Nullable Object unwrap(Class<?> type) {
       return type.isInstance(db) ? db : db instanceof Wrapped<?> inner ? inner.unwrap(type) : null;
+    }
+
+    private Mono<Void> createSavepoint(String name) {
+      return Mono.deferContextual(
+          context -> {
+            savepoints.put(name, FollowedTransaction.callsIn(context));
+            return Mono.from(db.createSavepoint(name));
+          });
+    }
+
+    private Mono<Void> releaseSavepoint(String name) {
+      return Mono.from(db.releaseSavepoint(name)).doOnSuccess(nothing -> savepoints.remove(name));
+    }
+
+    private Mono<Void> rollBackTo(String name) {
+      return Mono.deferContextual(
+          context -> {
+            Set<FollowedTransaction> calls = FollowedTransaction.callsIn(context);
+            calls.removeAll(savepoints.getOrDefault(name, Set.of()));
+            return Flux.fromIterable(calls)
+                .concatMap(FollowedTransaction::beforeCompletion)
+                .then(Mono.defer(() -> Mono.from(db.rollbackTransactionToSavepoint(name))))
+                .thenMany(Flux.fromIterable(calls).flatMap(FollowedTransaction::wasUndone))
+                .then();
+          });
     }
 
     private Mono<Void> commit() {

@@ -135,6 +135,9 @@ abstract class OnNetty {
         // The R2DBC driver reads random bytes when it signs in.
         .allowBlockingCallsInside("com.ongres.scram.client.ScramClient", "scramSession")
         .allowBlockingCallsInside("com.ongres.scram.client.ScramClient$Builder", "build")
+        // AspectJ reads a class's file on the first call of one of its methods.
+        .allowBlockingCallsInside(
+            "org.springframework.aop.aspectj.AspectJExpressionPointcut", "getShadowMatch")
         .blockingMethodCallback(method -> BLOCKED.add(new AssertionError(method.toString())))
         .install();
     String login = POSTGRESQL.url().replaceAll(".*user=(.*)&password=(.*)", "$1 $2");

@@ -2,12 +2,15 @@ package io.github.repeatguard.reactive;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.repeatguard.Key;
 import io.github.repeatguard.KeyIgnore;
+import io.github.repeatguard.RepeatGuard;
 import io.github.repeatguard.RepeatGuarded;
 import io.github.repeatguard.TenantSource;
 import io.github.repeatguard.spring.RequestCaller;
 import io.github.repeatguard.testsupport.Loopback;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -89,6 +92,18 @@ class ServletTest {
               .isEqualTo("blocking " + (i + 1));
         }
       }
+      RepeatGuard guard = app.getBean(RepeatGuard.class);
+      Counter.WORK.put(
+          "cake",
+          () -> Mono.just(guard.tryRun(Key.id("bake", 1), () -> {}).getClass().getSimpleName()));
+      assertThat(Stream.of(senders))
+          .map(
+              from ->
+                  client
+                      .post("/service?nonce=0", "cake", "X-Who", from[0], "X-Branch", from[1])
+                      .body())
+          .as("tryRun is scoped by the tenant alone")
+          .containsExactly("Ran", "AlreadyDone", "Ran");
       String[] keyed = {"X-Who", "ann", "Idempotency-Key", "k"};
       assertThat(client.post("/till", "tea", keyed).body())
           .contains("tea")

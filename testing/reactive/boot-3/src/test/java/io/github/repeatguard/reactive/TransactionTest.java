@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.springframework.transaction.ReactiveTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.reactive.TransactionalOperator;
+import org.springframework.transaction.support.DefaultTransactionDefinition;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -45,8 +48,10 @@ class TransactionTest extends OnNetty {
         .hasStackTraceContaining("duplicate key");
     assertThatThrownBy(() -> result(shop.pay(order, () -> shop.writing(this::sellTwice))))
         .hasStackTraceContaining("duplicate key");
-    assertThat(result(shop.book(order, this::sell))).isEqualTo("run 3");
-    assertThat(result(shop.pay(order, this::succeed))).isEqualTo("run 4");
+    assertThatThrownBy(() -> result(transaction.transactional(shop.pay(order, this::sellTwice))))
+        .hasStackTraceContaining("duplicate key");
+    assertThat(result(shop.book(order, this::sell))).isEqualTo("run 4");
+    assertThat(result(shop.pay(order, this::succeed))).isEqualTo("run 5");
   }
 
   @Test
@@ -105,6 +110,23 @@ class TransactionTest extends OnNetty {
     assertThat(result(transaction.transactional(call))).isEqualTo("run 4");
     assertThat(result(call)).isEqualTo("run 4");
     assertThat(rows()).isOne();
+  }
+
+  @Test
+  void aRollbackToASavepointFreesOnlyTheKeysTakenSince() {
+    TransactionalOperator nested =
+        TransactionalOperator.create(
+            app.getBean(ReactiveTransactionManager.class),
+            new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_NESTED));
+    Mono<String> kept = shop.pay(order, this::sell);
+    Mono<String> undone = shop.pay(order + 2, this::sell);
+    Mono<String> both =
+        kept.then(nested.transactional(undone.then(fail())).onErrorReturn("went on"));
+    assertThat(result(transaction.transactional(both))).isEqualTo("went on");
+    assertThat(rows()).isOne();
+    assertThat(result(kept)).isEqualTo("run 1");
+    assertThat(result(undone)).isEqualTo("run 4");
+    assertThat(rows()).isEqualTo(2);
   }
 
   @Test
