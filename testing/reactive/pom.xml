@@ -22,6 +22,8 @@
   </modules>
 
   <properties>
+    <!-- The classes share one application, and BlockHound sees what libraries do on first use. -->
+    <surefire.runOrder>alphabetical</surefire.runOrder>
     <boot.version>3.5.16</boot.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
