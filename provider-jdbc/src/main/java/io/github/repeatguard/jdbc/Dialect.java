@@ -83,6 +83,13 @@ abstract class Dialect {
 
   abstract FailureKind kindOf(SQLException failure);
 
+  /** For a statement that locks no row: if it met a lock, there is nothing to do but try again. */
+  final SQLException asTableLock(SQLException failure) {
+    return kindOf(failure) == FailureKind.LOCKED
+        ? new SQLException("The table is locked", "40001", failure)
+        : failure;
+  }
+
   // The table.
 
   /** Returns the statements that create the table, each ending in a semicolon. */

@@ -128,10 +128,8 @@ abstract class DirtyReadDialect extends Dialect {
     try (PreparedStatement statement = prepare(connection, select + whereKeyIn(keys))) {
       return at(connection, isolation, () -> Row.from(Sql.bind(statement, keys.toArray())));
     } catch (SQLException e) {
-      // Only a lock on the whole table stops a read, so there is nothing to do but try again.
-      throw kindOf(e) == FailureKind.LOCKED
-          ? new SQLException("The table is locked", "40001", e)
-          : e;
+      // Only a lock on the whole table stops a read.
+      throw asTableLock(e);
     }
   }
 

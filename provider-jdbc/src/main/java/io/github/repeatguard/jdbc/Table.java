@@ -75,8 +75,13 @@ final class Table {
     if (!options.lossAccepted()) {
       dialect.requireDurable(connection);
     }
-    for (String write : WRITE_CHECKS) {
-      dialect.execute(connection, dialect.sql(write));
+    try {
+      for (String write : WRITE_CHECKS) {
+        dialect.execute(connection, dialect.sql(write));
+      }
+    } catch (SQLException e) {
+      // Another first caller may be creating the table's index.
+      throw dialect.asTableLock(e);
     }
     if (!dialect.hasPrimaryKey(handle)) {
       throw new SQLException("Its primary key is not entry_key.", "42000");
