@@ -31,10 +31,10 @@ final class Batches {
     List<Command> commands = new ArrayList<>(batch);
     // Every client locks rows in this order, so no two batches wait for each other.
     commands.sort(Comparator.comparing(Command::key));
-    if (!readFirst.isOn()) {
+    if (!readFirst.outside.isOn()) {
       read(ofKind(Kind.READ, commands));
     } else if (readWithUncommitted(commands).values().stream().noneMatch(Row::isUncommitted)) {
-      readFirst.metNewKeys(commands.size());
+      readFirst.outside.metNewKeys(commands.size());
     }
     write(commands, null).forEach(lockedRows::add);
   }

@@ -50,7 +50,9 @@ final class JoinedAcquires {
   void run(List<Command> acquires) throws SQLException {
     List<Command> open = acquires;
     Map<String, Row> seen =
-        readFirst.isOn() ? dialect.latest(db, Batches.keys(open), quickly) : Map.of();
+        readFirst.inTransactions.isOn()
+            ? dialect.latest(db, Batches.keys(open), quickly)
+            : Map.of();
     for (int round = 0; ; round++) {
       List<Command> absent = new ArrayList<>();
       List<Command> free = new ArrayList<>();
@@ -66,7 +68,7 @@ final class JoinedAcquires {
       write(free, rows -> dialect.takeOver(db, rows), seen, after);
       if (!again) {
         if (absent.size() == acquires.size() && haveWon(acquires)) {
-          readFirst.metNewKeys(acquires.size());
+          readFirst.inTransactions.metNewKeys(acquires.size());
           return;
         }
         readFirst.metDuplicate();

@@ -11,10 +11,27 @@ import java.util.concurrent.atomic.AtomicLong;
 final class ReadFirst {
   private static final long AFTER_UNCOMMITTED = 256;
 
+  /** How many more new keys are read first. */
+  static final class Countdown {
+    private final AtomicLong keysLeft = new AtomicLong();
+
+    boolean isOn() {
+      return keysLeft.get() > 0;
+    }
+
+    void metNewKeys(int count) {
+      if (isOn()) {
+        keysLeft.addAndGet(-count);
+      }
+    }
+  }
+
+  // Each has its own, or busy calls outside transactions would end the reads for those inside.
+  final Countdown inTransactions = new Countdown();
+  final Countdown outside = new Countdown();
+
   /** The dialect's {@link Dialect#newKeysToReadFirst}. Zero until {@link #start}. */
   private volatile long afterDuplicate;
-
-  private final AtomicLong keysLeft = new AtomicLong();
 
   void start(Dialect dialect) {
     if (afterDuplicate != dialect.newKeysToReadFirst()) {
@@ -23,21 +40,16 @@ final class ReadFirst {
     }
   }
 
-  boolean isOn() {
-    return keysLeft.get() > 0;
-  }
-
   void metDuplicate() {
-    keysLeft.accumulateAndGet(afterDuplicate, Math::max);
+    readAtLeast(afterDuplicate);
   }
 
   void metUncommitted() {
-    keysLeft.accumulateAndGet(AFTER_UNCOMMITTED, Math::max);
+    readAtLeast(AFTER_UNCOMMITTED);
   }
 
-  void metNewKeys(int count) {
-    if (isOn()) {
-      keysLeft.addAndGet(-count);
-    }
+  private void readAtLeast(long keys) {
+    inTransactions.keysLeft.accumulateAndGet(keys, Math::max);
+    outside.keysLeft.accumulateAndGet(keys, Math::max);
   }
 }

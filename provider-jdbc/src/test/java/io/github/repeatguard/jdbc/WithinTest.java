@@ -190,6 +190,19 @@ class WithinTest {
   }
 
   @Test
+  void afterManyCallsOutsideADuplicateInATransactionStillLeavesTheHolderAlone()
+      throws SQLException {
+    assertThat(pay(guard, db, 0).isDone()).isTrue();
+    db.commit();
+    assertThat(guard.tryRunAll(BY_ID, ids(2, 302), fresh -> {})).allMatch(Outcome::isDone);
+
+    Outcome<Outcome<String>> holder = guard.tryRun(KEY, () -> pay(guard, db, 1));
+
+    assertThat(holder.orElseThrow()).isInstanceOf(Outcome.InProgress.class);
+    assertThat(holder).hasFieldOrPropertyWithValue("confirmed", true);
+  }
+
+  @Test
   void aConnectionInAutoCommitIsRefused() throws SQLException {
     try (Connection autoCommit = payments.connect()) {
       assertThatIllegalArgumentException()
