@@ -69,7 +69,7 @@ final class Grouper {
     this.whyStalled = whyStalled;
     this.background = background;
     this.nanoTime = nanoTime;
-    this.laneCount = new LaneCount(limits.maxInFlight());
+    this.laneCount = new LaneCount(limits.maxInFlight(), limits.inFlightUnderLoad());
   }
 
   /** Returns the command's answer, which is a Throwable if it failed. */

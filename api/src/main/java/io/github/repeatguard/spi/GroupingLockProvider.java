@@ -31,13 +31,24 @@ public abstract class GroupingLockProvider implements LockProvider {
    *     saves two thread switches. That is right only if the client's own time-outs end {@link
    *     #send} within 10 seconds, it cannot join the caller's transaction, and an interrupt in it
    *     harms no other call.
+   * @param inFlightUnderLoad the calls of {@link #send} at once when callers are many. Fewer make
+   *     larger batches, and more keep a store busy that works in several stages.
    */
-  public record Limits(int maxInFlight, int maxCommands, boolean callerMaySend) {
+  public record Limits(
+      int maxInFlight, int maxCommands, boolean callerMaySend, int inFlightUnderLoad) {
     /** Refuses limits below one. */
     public Limits {
-      if (maxInFlight < 1 || maxCommands < 1) {
-        throw new IllegalArgumentException("maxInFlight and maxCommands must be at least 1");
+      if (maxInFlight < 1 || maxCommands < 1 || inFlightUnderLoad < 1) {
+        throw new IllegalArgumentException(
+            "maxInFlight, maxCommands and inFlightUnderLoad must be at least 1");
       }
+    }
+
+    /**
+     * Under load, one batch is at the store while the next one gathers, which suits most stores.
+     */
+    public Limits(int maxInFlight, int maxCommands, boolean callerMaySend) {
+      this(maxInFlight, maxCommands, callerMaySend, 2);
     }
   }
 

@@ -9,24 +9,23 @@ final class LaneCount {
   /** About what one more call costs in processor time when it is sent alone. */
   private static final long NANOS_PER_LANE = 25_000;
 
-  /** One batch is at the store while the next one gathers. */
-  private static final int FEWEST = 2;
-
   /** For so few callers, handing over to a sender costs more than batching saves. */
   private static final int ALWAYS_APART = 6;
 
   private static final int CROWD = 16 * Runtime.getRuntime().availableProcessors();
 
   private final int max;
+  private final int fewest;
 
   // Estimates, so an update that is lost in a race does no harm.
   private volatile long fastestNanos = NANOS_PER_LANE;
   private volatile double callers = 1;
   private volatile int lanes;
 
-  LaneCount(int max) {
+  LaneCount(int max, int fewest) {
     this.max = max;
-    this.lanes = Math.min(max, FEWEST);
+    this.fewest = fewest;
+    this.lanes = Math.min(max, fewest);
   }
 
   int lanes() {
@@ -48,6 +47,6 @@ final class LaneCount {
     double apart = Math.min(max, Math.max(ALWAYS_APART, (double) fastest / NANOS_PER_LANE));
     fastestNanos = fastest;
     callers = lately;
-    lanes = (int) Math.min(max, Math.max(FEWEST, Math.round(apart * Math.min(1, apart / lately))));
+    lanes = (int) Math.min(max, Math.max(fewest, Math.round(apart * Math.min(1, apart / lately))));
   }
 }

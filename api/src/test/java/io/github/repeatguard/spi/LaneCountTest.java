@@ -9,7 +9,7 @@ class LaneCountTest {
   private static final long FAR = 1_000_000;
 
   private static LaneCount settled(int max, long nanos, int callers) {
-    LaneCount laneCount = new LaneCount(max);
+    LaneCount laneCount = new LaneCount(max, 2);
     for (int i = 0; i < 500; i++) {
       laneCount.record(nanos, callers);
     }

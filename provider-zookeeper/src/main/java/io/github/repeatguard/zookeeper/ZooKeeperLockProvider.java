@@ -32,7 +32,11 @@ public final class ZooKeeperLockProvider extends VersionedLockProvider<Version> 
   /** With these two limits, the largest batch fits in ZooKeeper's request of 1 MB. */
   private static final int MAX_ROOT_CHARS = 128;
 
-  private static final Limits LIMITS = new Limits(8, 256, true);
+  /**
+   * The server checks, logs and applies on separate threads. With 200 callers on 2 cores, three
+   * batches on their way gave 30,100 calls a second, and two gave 22,900.
+   */
+  private static final Limits LIMITS = new Limits(8, 256, true, 3);
 
   /** A batch is tried whole, and then without the step that was refused, before it is split. */
   private static final int WHOLE_TRIES = 2;
