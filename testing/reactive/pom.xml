@@ -25,6 +25,8 @@
     <!-- The classes share one application, and BlockHound sees what libraries do on first use. -->
     <surefire.runOrder>alphabetical</surefire.runOrder>
     <boot.version>3.5.16</boot.version>
+    <!-- Its daemon would outlive the build. -->
+    <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <!-- BlockHound rewrites the JDK's own blocking methods. -->
