@@ -25,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.aspectj.lang.ProceedingJoinPoint;
 import org.aspectj.lang.annotation.Around;
 import org.aspectj.lang.annotation.Aspect;
@@ -138,7 +139,7 @@ abstract class OnNetty {
         // AspectJ reads a class's file on the first call of one of its methods.
         .allowBlockingCallsInside(
             "org.springframework.aop.aspectj.AspectJExpressionPointcut", "getShadowMatch")
-        .blockingMethodCallback(method -> BLOCKED.add(new AssertionError(method.toString())))
+        .blockingMethodCallback(method -> noteBlocking(new AssertionError(method.toString())))
         .install();
     String login = POSTGRESQL.url().replaceAll(".*user=(.*)&password=(.*)", "$1 $2");
     String module =
@@ -169,6 +170,17 @@ abstract class OnNetty {
         .then()
         .block();
     shop = app.getBean(Shop.class);
+  }
+
+  /** Kotlin's own classes read their resources once, as they are loaded. */
+  private static void noteBlocking(Throwable call) {
+    if (Stream.of(call.getStackTrace())
+        .noneMatch(
+            frame ->
+                frame.getMethodName().equals("<clinit>")
+                    && frame.getClassName().startsWith("kotlin"))) {
+      BLOCKED.add(call);
+    }
   }
 
   @AfterEach
